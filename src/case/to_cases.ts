@@ -1,0 +1,134 @@
+import type { DataFrame, Series } from "nodejs-polars";
+import { inferColumns, isFrame, toFrame } from "../frame/columns.ts";
+import { CASE_COLUMNS, isPromised } from "../frame/schemas.ts";
+import { hashValue } from "../identity/hash.ts";
+import { canonicalJson, isObject } from "../identity/json.ts";
+import { messageOf, refusal, warn } from "../input/errors.ts";
+import { nearest } from "../input/nearest.ts";
+import { describeIssues } from "../input/problems.ts";
+import type { Case } from "./case.ts";
+import { CASE_FIELDS, caseSchema } from "./case_schema.ts";
+
+/** Where some rows came from, for messages. */
+export interface RowSource {
+  /** What was being done, such as `load cases from support.csv`. */
+  action: string;
+  /** Names a row by its index, such as `line 14`. */
+  place(index: number): string;
+}
+
+/** A valid case, its canonical JSON, and the user's own columns of its row. */
+export interface ParsedCase {
+  case: Case;
+  json: string;
+  columns?: Record<string, unknown>;
+}
+
+const ROWS: RowSource = { action: "make cases", place: (index) => `row ${index + 1}` };
+const FIELDS = new Set(CASE_FIELDS);
+const MAX_PROBLEMS = 100;
+const PROSE_WORDS = 20;
+
+/**
+ * Makes a cases frame from rows. A key that is not a case field becomes a column, which travels on
+ * to trials and verdicts. A case without an id gets one from its content.
+ *
+ * @example
+ * ```ts
+ * import { toCases } from "@assize/evals";
+ * toCases([{ id: "c1", task: "2 + 3?", expected: 5, language: "en" }]);
+ * ```
+ */
+export function toCases(rows: readonly object[] | DataFrame): DataFrame {
+  return casesFrom(isFrame(rows) ? rows.toRecords() : rows, ROWS);
+}
+
+/** Validates rows, and makes a cases frame of them. */
+export function casesFrom(rows: readonly unknown[], source: RowSource): DataFrame {
+  if (!Array.isArray(rows)) throw refusal(source.action, [`expected a list, found ${typeof rows}`]);
+  const problems: string[] = [];
+  const parsed: ParsedCase[] = [];
+  const rowOfId = new Map<string, number>();
+  const parse = caseParser();
+  for (let index = 0; index < rows.length && problems.length < MAX_PROBLEMS; index++) {
+    const result = parse(rows[index]);
+    if (Array.isArray(result)) {
+      problems.push(...result.map((problem) => `${source.place(index)}: ${problem}`));
+      continue;
+    }
+    const { id } = result.case;
+    const first = rowOfId.get(id);
+    if (first === undefined) rowOfId.set(id, index);
+    else problems.push(`${source.place(index)} repeats id "${id}" of ${source.place(first)}`);
+    parsed.push(result);
+  }
+  if (problems.length > 0) throw refusal(source.action, problems);
+  warnOfProse(parsed, source);
+  return casesFrame(parsed, inferColumns(parsed.map(({ columns }) => columns)));
+}
+
+/** A cases frame of cases that are known to be valid. */
+export function casesFrame(cases: readonly ParsedCase[], extra: Series[] = []): DataFrame {
+  const rows = cases.map(({ case: { id, task, category, difficulty, tags = [] }, json }) => (
+    { case_id: id, task, category, difficulty, tags, case_json: json }
+  ));
+  return toFrame(CASE_COLUMNS, rows, extra);
+}
+
+/** A function from a row to its case or its problems. Identical rows with no id are numbered. */
+export function caseParser(): (row: unknown) => ParsedCase | string[] {
+  const copies = new Map<string, number>();
+  const columnProblems = new Map<string, string | null>();
+  return (row) => {
+    if (!isObject(row)) return [`expected an object, found ${JSON.stringify(row)?.slice(0, 40)}`];
+    const fields: Record<string, unknown> = {};
+    let columns: Record<string, unknown> | undefined;
+    for (const key in row) {
+      const field = key === "case_id" && row.id === undefined ? "id" : key;
+      if (FIELDS.has(field)) fields[field] = row[key] ?? undefined;
+      else (columns ??= {})[key] = row[key];
+    }
+    const problems: string[] = [];
+    for (const key in columns) {
+      if (!columnProblems.has(key)) columnProblems.set(key, columnProblem(key));
+      const problem = columnProblems.get(key);
+      if (problem) problems.push(problem);
+    }
+    try {
+      if (fields.id === undefined) {
+        const hash = hashValue([fields.task, fields.context, fields.history, fields.turns]).slice(
+          0,
+          12,
+        );
+        const copy = (copies.get(hash) ?? 0) + 1;
+        copies.set(hash, copy);
+        fields.id = copy === 1 ? hash : `${hash}-${copy}`;
+      }
+      const result = caseSchema.safeParse(fields);
+      if (!result.success) return [...problems, ...describeIssues(result.error)];
+      if (problems.length > 0) return problems;
+      return { case: result.data, json: canonicalJson(result.data), columns };
+    } catch (error) {
+      return [messageOf(error)];
+    }
+  };
+}
+
+function columnProblem(key: string): string | null {
+  if (isPromised(key)) return `"${key}" is a column that Assize writes; rename it`;
+  const field = nearest(key, CASE_FIELDS, key.length >= 8 ? 2 : key.length >= 6 ? 1 : 0);
+  return field && `"${key}" looks like a slip for "${field}"; mend or rename it`;
+}
+
+function warnOfProse(cases: readonly ParsedCase[], source: RowSource): void {
+  const index = cases.findIndex(({ case: { expected } }) => {
+    const answer = expected?.answer;
+    return answer?.type === "contains" && answer.whole_words && typeof answer.value === "string" &&
+      answer.value.length > 2 * PROSE_WORDS && answer.value.split(/\s+/).length > PROSE_WORDS;
+  });
+  if (index < 0) return;
+  warn(
+    `${source.place(index)} expects long prose, which an answer must contain word for word. ` +
+      "To have a judge read it, put it in expected.rubric.",
+  );
+}

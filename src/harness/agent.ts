@@ -1,0 +1,125 @@
+import type { Case } from "../case/case.ts";
+import { sha256 } from "../identity/hash.ts";
+import type { Json } from "../identity/json.ts";
+import { versionOf, type VersionOptions } from "../identity/version.ts";
+import { InputError } from "../input/errors.ts";
+import type { ChatMessage, Model, ToolSpec } from "../model/model.ts";
+import type { DecisionEvent, ModelCallEvent, ToolCallEvent } from "../trial/event.ts";
+import type { Limits } from "./options.ts";
+import type { Tool, ToolContext } from "./tool.ts";
+
+/** A tool call's outcome, as text for a model. */
+export interface Observation {
+  /** The result, or the error's message. */
+  text: string;
+  /** Whether the call failed. */
+  isError: boolean;
+}
+
+/** What an agent may add to its transcript. Report a tool call only if it bypassed the gateway. */
+export type AgentEvent =
+  | DecisionEvent
+  | ModelCallEvent
+  | Omit<ToolCallEvent, "batch"> & { batch?: number }
+  | { type: "log"; text: string };
+
+/** All that an agent sees of a trial. It is one object for all turns, and never holds `expected`. */
+export interface AgentContext extends ToolContext {
+  /** The user's message that is to be answered now. */
+  readonly task: string;
+  /** The case's background, if it has any. */
+  readonly context: Json | undefined;
+  /** The conversation so far. It ends with `task`, or with `feedback` if there is any. */
+  readonly messages: readonly ChatMessage[];
+  /** Set when the verification layer asks again: what was wrong with the last answer's form. */
+  readonly feedback: string | undefined;
+  /** The tools on offer. */
+  readonly tools: readonly ToolSpec[];
+  /** The trial's limits. */
+  readonly limits: Readonly<Limits>;
+  /** The run's seed. */
+  readonly seed: number;
+  /**
+   * Calls a tool through the gateway. A failure throws a `ToolError`. Calls that start together,
+   * as under `Promise.all`, run in parallel and are recorded in call order.
+   */
+  call<T = Json>(tool: string, args?: unknown): Promise<T>;
+  /**
+   * Like `call`, for a model to read: it gives text, optimized if that layer is on, and a failure
+   * is an observation too. Sub-agents that each have a context of their own pass their names.
+   */
+  observe(tool: string, args?: unknown, reader?: string): Promise<Observation>;
+  /**
+   * Counts one decision; a model call that follows belongs to it. A model call counts as one by
+   * itself. An agent that does neither takes a step with each batch of tool calls.
+   */
+  step(): void;
+  /** Adds an event to the transcript. A model call counts as a step. */
+  emit(event: AgentEvent): void;
+}
+
+/** What an agent is about to meet. */
+export interface AgentPlan {
+  /** The cases, less what is expected of them. */
+  readonly cases: readonly Omit<Case, "expected">[];
+  /** The run's tools. */
+  readonly tools: readonly Tool[];
+  /** The tools whose calls the gateway must see, to inject a fault or to stand in for a result. */
+  readonly intercepted: ReadonlySet<string>;
+}
+
+/** What an agent declares about itself. */
+export interface AgentOptions extends VersionOptions {
+  /** The model that it uses, for the `model` column and the run's id. */
+  model?: Pick<Model, "name" | "version" | "prepare">;
+  /** Tools of its own, which join the run's in the gateway. */
+  tools?: readonly Tool[];
+  /** Its prompts, by name. Their hashes are in the manifest. */
+  prompts?: Record<string, string>;
+  /** Hosts that are the agent itself or its model, and that every policy allows. */
+  hosts?: readonly string[];
+  /** Set if its tool calls cannot be seen, so that checks on them err instead of passing. */
+  opaque?: boolean;
+  /** Runs once before any trial. It throws an `InputError` to refuse the run. */
+  prepare?(plan: AgentPlan): void | Promise<void>;
+  /** Runs once after the last trial. A later run calls `prepare` again. */
+  close?(): void | Promise<void>;
+}
+
+/** Something that answers a task. */
+export interface Agent extends Omit<AgentOptions, "params"> {
+  /** What the `agent` column shows. */
+  readonly name: string;
+  /** Changes when its behaviour does. */
+  readonly version: string;
+  /** Answers one turn, with text or with a value that is kept as JSON. */
+  run(context: AgentContext): unknown;
+}
+
+/**
+ * Makes an agent from a function, which is called once for each of the user's turns.
+ *
+ * @example
+ * ```ts
+ * import { defineAgent } from "@assize/evals";
+ * const mine = defineAgent("mine", async (ctx) => `It is ${await ctx.call("add", { a: 2, b: 3 })}.`);
+ * ```
+ */
+export function defineAgent(
+  name: string,
+  run: (context: AgentContext) => unknown,
+  options: AgentOptions = {},
+): Agent {
+  if (typeof name !== "string" || name === "" || typeof run !== "function") {
+    throw new InputError("Cannot define an agent: defineAgent takes a name and a function");
+  }
+  const { params: _, ...declared } = options;
+  return { ...declared, name, version: versionOf(run, options), run };
+}
+
+/** The hashes of an agent's prompts. */
+export function promptHashes({ prompts = {} }: Agent): Record<string, string> {
+  return Object.fromEntries(
+    Object.entries(prompts).map(([name, text]) => [name, sha256(text).slice(0, 12)]),
+  );
+}

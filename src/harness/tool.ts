@@ -1,0 +1,115 @@
+import { z } from "zod";
+import { hashValue } from "../identity/hash.ts";
+import type { JsonObject } from "../identity/json.ts";
+import type { Rng } from "../identity/random.ts";
+import { versionOf, type VersionOptions } from "../identity/version.ts";
+import { InputError } from "../input/errors.ts";
+import type { ToolSpec } from "../model/model.ts";
+import type { KeyValueStore } from "./state.ts";
+
+/** What a tool gets beside its arguments. All of it belongs to the one trial. */
+export interface ToolContext {
+  /** The id of the case. */
+  readonly caseId: string;
+  /** The trial's key-value store. */
+  readonly state: KeyValueStore;
+  /** The trial's seeded random stream. */
+  readonly rng: Rng;
+  /** Aborts when the trial ends. Pass it to whatever waits. */
+  readonly signal: AbortSignal;
+}
+
+/** What {@link defineTool} takes. */
+export interface ToolDefinition<Args> extends VersionOptions {
+  /** The name that agents call it by. */
+  name: string;
+  /** What it does, for the model. */
+  description: string;
+  /** Its arguments, as a zod schema or as JSON Schema. Default: any object. */
+  input?: z.ZodType<Args> | JsonObject;
+  /** Its result's form. The verification layer checks it. */
+  output?: z.ZodType;
+  /** Whether calling it changes nothing. Only such a tool is called again after it fails. */
+  readOnly?: boolean;
+  /** For the verification layer: says what is wrong with arguments that have the right types. */
+  check?(args: Args, context: ToolContext): string | undefined;
+  /** Does the work. What it throws reaches the agent as a {@link ToolError}. */
+  run(args: Args, context: ToolContext): unknown;
+}
+
+/** A tool, as the gateway holds it. */
+export interface Tool extends ToolSpec {
+  /** Changes when its behaviour or its description does. */
+  readonly version: string;
+  /** Validates its arguments. */
+  readonly input: z.ZodType;
+  /** Validates its result. */
+  readonly output?: z.ZodType;
+  /** Says what is wrong with some arguments. */
+  check?(args: unknown, context: ToolContext): string | undefined;
+  /** Does the work. */
+  run(args: unknown, context: ToolContext): unknown;
+}
+
+/** A tool call that failed. The agent may catch it and go on. */
+export class ToolError extends Error {
+  /** The class's name. */
+  override name = "ToolError";
+}
+
+/**
+ * Makes a tool.
+ *
+ * @example
+ * ```ts
+ * import { defineTool, z } from "@assize/evals";
+ * const add = defineTool({
+ *   name: "add",
+ *   description: "Adds two numbers",
+ *   input: z.object({ a: z.number(), b: z.number() }),
+ *   readOnly: true,
+ *   run: ({ a, b }) => a + b,
+ * });
+ * ```
+ */
+export function defineTool<Args = JsonObject>(definition: ToolDefinition<Args>): Tool {
+  const { name, description = "", input = { type: "object" }, output, check, run } = definition;
+  if (!name || typeof run !== "function") {
+    throw new InputError(`Cannot define tool "${name ?? ""}": it needs a name and a run function`);
+  }
+  const readOnly = definition.readOnly ?? false;
+  const parameters = isZod(input) ? toParameters(input) : input;
+  const form = hashValue([description, parameters, readOnly, output && toParameters(output)]);
+  return {
+    name,
+    description,
+    parameters,
+    readOnly,
+    version: `${versionOf([run, check], definition)}.${form.slice(0, 8)}`,
+    input: isZod(input) ? input : toValidator(input),
+    output,
+    check,
+    run,
+  };
+}
+
+function isZod(schema: z.ZodType | JsonObject): schema is z.ZodType {
+  return "_zod" in schema;
+}
+
+function toParameters(schema: z.ZodType): JsonObject {
+  const { $schema: _, ...parameters } = z.toJSONSchema(schema, {
+    io: "input",
+    unrepresentable: "any",
+  });
+  return parameters as JsonObject;
+}
+
+function toValidator(parameters: JsonObject): z.ZodType {
+  try {
+    return z.fromJSONSchema(parameters);
+  } catch {
+    // zod lacks a few keywords, such as `if`. Such a tool still works, and checks for itself.
+    return z.looseObject({});
+  }
+}

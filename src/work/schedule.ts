@@ -1,0 +1,83 @@
+import { setImmediate } from "node:timers/promises";
+import { InputError } from "../input/errors.ts";
+import { StopError } from "./errors.ts";
+import { type ProgressOption, trackProgress } from "./progress.ts";
+
+/** How many things run at once, and how to watch or stop them. */
+export interface ScheduleOptions {
+  /** How many run at once. Default 8. */
+  concurrency?: number;
+  /** Cancels the work. What had finished is kept and returned. */
+  signal?: AbortSignal;
+  /** A bar (the default), `false` for none, or a function to call as each item ends. */
+  progress?: ProgressOption;
+}
+
+/** What an item of work shares with the others. */
+export interface Batch {
+  /** Aborts when the batch stops early. */
+  readonly signal: AbortSignal;
+  /** Things in flight that want to hear of a stop. Cheaper than a listener on the signal. */
+  readonly inFlight: Set<(reason: unknown) => void>;
+  /** Stops the batch: nothing more starts, and what is in flight is aborted. */
+  halt(reason: unknown): void;
+}
+
+/** Work that never waits would starve timers and Ctrl-C, so it gives way this often. */
+const BREATHE_MS = 20;
+
+/**
+ * Does `work(0)` to `work(count - 1)` with bounded concurrency: the one scheduler behind trials,
+ * scores and ballots. Resolves to the {@link StopError} that ended it early, if one did. Any other
+ * error also stops the batch, and is thrown once everything in flight has ended.
+ */
+export async function schedule(
+  count: number,
+  work: (index: number, batch: Batch) => Promise<void>,
+  options: ScheduleOptions & { noun: string },
+): Promise<StopError | null> {
+  const { concurrency = 8, signal } = options;
+  if (!Number.isInteger(concurrency) || concurrency < 1) {
+    throw new InputError(`concurrency must be a whole number from 1, and is ${concurrency}`);
+  }
+  const controller = new AbortController();
+  let halted = false;
+  const batch: Batch = {
+    signal: controller.signal,
+    inFlight: new Set(),
+    halt(reason): void {
+      if (halted) return;
+      halted = true;
+      controller.abort(reason);
+      for (const abort of batch.inFlight) abort(reason);
+    },
+  };
+  const cancel = (): void => batch.halt(new StopError("cancelled", "cancelled"));
+  if (signal?.aborted) cancel();
+  signal?.addEventListener("abort", cancel);
+
+  const progress = trackProgress(options.noun, count, options.progress);
+  let next = 0;
+  let breathedAt = performance.now();
+  const lane = async (): Promise<void> => {
+    try {
+      while (next < count && !halted) {
+        await work(next++, batch);
+        progress.tick();
+        if (performance.now() - breathedAt > BREATHE_MS) {
+          await setImmediate();
+          breathedAt = performance.now();
+        }
+      }
+    } catch (error) {
+      batch.halt(error);
+    }
+  };
+  await Promise.all(Array.from({ length: Math.min(concurrency, count) }, lane));
+  progress.close();
+  signal?.removeEventListener("abort", cancel);
+
+  if (!halted) return null;
+  if (controller.signal.reason instanceof StopError) return controller.signal.reason;
+  throw controller.signal.reason;
+}
