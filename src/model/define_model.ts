@@ -1,0 +1,143 @@
+import { z } from "zod";
+import { type Json, toJson } from "../identity/json.ts";
+import { versionOf, type VersionOptions } from "../identity/version.ts";
+import { InputError, refusal } from "../input/errors.ts";
+import { describeIssues, strictObject } from "../input/problems.ts";
+import type { Answer } from "./cache.ts";
+import { callModel } from "./call_model.ts";
+import { controlsInPreparation } from "./controls.ts";
+import type { AssistantMessage, ChatReply, ChatRequest, Model } from "./model.ts";
+import type { RetryOptions } from "./retry.ts";
+import { modelScope } from "./scope.ts";
+import { costOf, type Prices, pricesSchema, type Usage } from "./usage.ts";
+
+/** What a model of your own answers, when it has more to say than text. */
+export interface ModelReply extends Usage {
+  /** Its text. Default: none. */
+  content?: string;
+  /** The calls that it asks for. One with no id is given one. */
+  calls?: { name: string; args?: unknown; id?: string }[];
+  /** Why it ended. Default: `tool_calls` if it has calls, else `end`. */
+  stop?: ChatReply["stop"];
+  /** Whatever it needs to see again when this turn is sent back. */
+  native?: Json;
+  /** The provider's id for the reply. */
+  id?: string;
+}
+
+/** What {@link defineModel} takes beside a name and a function. By default nothing is retried. */
+export interface ModelOptions extends VersionOptions, RetryOptions {
+  /** What it charges. Without them its cost is null. */
+  prices?: Prices;
+  /** Runs before any trial, unless a strict cache stands in. An `InputError` refuses the run. */
+  prepare?(): void | Promise<void>;
+}
+
+/** The options that every kind of model has, as zod fields. */
+export const SHARED_OPTIONS = {
+  prices: pricesSchema.optional(),
+  retries: z.int().nonnegative().optional(),
+  backoffMs: z.number().nonnegative().optional(),
+};
+
+const count = z.int().nonnegative().nullish();
+const replySchema = strictObject({
+  content: z.string().optional(),
+  calls: z.array(
+    strictObject({ name: z.string(), args: z.unknown().optional(), id: z.string().optional() }),
+  ).optional(),
+  stop: z.enum(["end", "tool_calls", "truncated", "refusal"]).optional(),
+  native: z.unknown().optional(),
+  id: z.string().optional(),
+  inputTokens: count,
+  outputTokens: count,
+  cachedTokens: count,
+  cacheWriteTokens: count,
+});
+
+/**
+ * Makes a model from a function. Its calls are recorded, cached, paced and capped like those of
+ * any other. Throw an `InfrastructureError` for an outage; anything else is the agent's error.
+ *
+ * @example
+ * ```ts
+ * import { defineModel } from "@assize/evals";
+ * const echo = defineModel("echo", ({ messages }) => messages.at(-1)?.content ?? "");
+ * await echo.chat({ messages: [{ role: "user", content: "Hello" }] });
+ * ```
+ */
+export function defineModel(
+  name: string,
+  reply: (request: ChatRequest) => string | ModelReply | Promise<string | ModelReply>,
+  options: ModelOptions = {},
+): Model {
+  if (typeof name !== "string" || name === "" || typeof reply !== "function") {
+    throw new InputError("Cannot define a model: defineModel takes a name and a function");
+  }
+  const { error, data: shared } = z.object(SHARED_OPTIONS).safeParse(options);
+  if (error) throw refusal(`define the model ${name}`, describeIssues(error));
+  const version = versionOf(reply, options);
+  const { prices, retries, backoffMs } = shared;
+
+  return {
+    name,
+    version,
+    async prepare(): Promise<void> {
+      const controls = controlsInPreparation() ?? modelScope.getStore()?.controls;
+      if (controls?.cache?.strict) return;
+      controls?.requirePrices(name, prices);
+      await options.prepare?.();
+    },
+    async chat(request: ChatRequest): Promise<ChatReply> {
+      if (!Array.isArray(request?.messages)) {
+        throw new TypeError(`Cannot ask ${name}: chat takes { messages: [...] }`);
+      }
+      const { messages, tools, schema, maxTokens } = request;
+      const { value, usage, stop } = await callModel({
+        model: name,
+        prices,
+        retries,
+        backoffMs,
+        request: { version, messages, tools, schema, maxTokens },
+        signal: request.signal,
+        send: async (signal) => toAnswer(await reply({ ...request, signal }), name, request),
+      });
+      return {
+        message: value,
+        stop: stop as ChatReply["stop"],
+        inputTokens: usage.inputTokens ?? null,
+        outputTokens: usage.outputTokens ?? null,
+        costUsd: costOf(usage, prices),
+      };
+    },
+  };
+}
+
+function toAnswer(
+  given: string | ModelReply,
+  model: string,
+  request: ChatRequest,
+): Answer<AssistantMessage> {
+  const { data, error } = replySchema.safeParse(
+    typeof given === "string" ? { content: given } : given,
+  );
+  if (error) {
+    throw new TypeError(`Cannot read the reply of ${model}: ${describeIssues(error).join("; ")}`);
+  }
+  const { content = "", calls = [], stop: stated, native, id, ...usage } = data;
+  // The calls of a turn that was cut off or refused may be incomplete, so none is passed on.
+  const broken = stated === "truncated" || stated === "refusal";
+  const stop = broken ? stated : calls.length > 0 ? "tool_calls" : "end";
+  const message: AssistantMessage = { role: "assistant", content };
+  if (stop === "tool_calls") {
+    message.calls = calls.map((call, index) => ({
+      id: call.id && calls.findIndex((other) => other.id === call.id) === index
+        ? call.id
+        : `call_${request.messages.length}_${index}`,
+      name: call.name,
+      args: toJson(call.args ?? {}),
+    }));
+  }
+  if (native !== undefined && !broken) message.native = native as Json;
+  return { value: message, usage, stop, providerId: id };
+}

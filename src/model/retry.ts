@@ -1,0 +1,32 @@
+import { InfrastructureError } from "../work/errors.ts";
+
+/** An outage for which the provider said how long to wait. `Infinity` means: do not ask again. */
+export class Outage extends InfrastructureError {
+  readonly retryAfterMs: number | undefined;
+
+  constructor(message: string, retryAfterMs?: number) {
+    super(message);
+    this.retryAfterMs = retryAfterMs;
+  }
+}
+
+/** How a model's failed requests are sent again. */
+export interface RetryOptions {
+  /** How many times a request is sent again after an outage or a rate limit. */
+  retries?: number;
+  /** The first wait, which doubles each time, where the provider names none. Default 500. */
+  backoffMs?: number;
+}
+
+const LONGEST_BACKOFF_MS = 30_000;
+/** A provider that asks for more than this is down, as far as a run is concerned. */
+const LONGEST_WAIT_MS = 600_000;
+
+/** How long to wait before sending a failed request again, or null if it is not to be sent. */
+export function retryDelay(error: unknown, retried: number, options: RetryOptions): number | null {
+  const { retries = 0, backoffMs = 500 } = options;
+  if (!(error instanceof InfrastructureError) || retried >= retries) return null;
+  const asked = error instanceof Outage ? error.retryAfterMs : undefined;
+  if (asked !== undefined) return asked <= LONGEST_WAIT_MS ? asked : null;
+  return Math.min(backoffMs * 2 ** retried, LONGEST_BACKOFF_MS) * (1 - Math.random() / 4);
+}
