@@ -1,0 +1,146 @@
+import pl, { type DataFrame, type Series } from "nodejs-polars";
+import { column, requireColumns, type Schema, toFrame } from "../frame/columns.ts";
+import { showBriefly } from "../frame/display.ts";
+import { InputError } from "../input/errors.ts";
+import { unknownName } from "../input/nearest.ts";
+
+/** The columns that say who was measured. */
+export const SUBJECT = ["agent", "model", "ablation"] as const;
+
+/** What summaries group by, unless told otherwise. */
+export const DEFAULT_BY = ["benchmark", ...SUBJECT] as const;
+
+/** How to group a summary. */
+export interface GroupOptions {
+  /**
+   * The columns to group by, in place of benchmark, agent, model and ablation. `[]` makes one
+   * group. Under a list column, such as `tags`, a trial counts once for each item.
+   */
+  by?: string | readonly string[];
+}
+
+/** One case within a group, and the frame's rows that are its trials. */
+export interface CaseRows {
+  /** Its benchmark and id together: the unit of statistics. */
+  key: string;
+  rows: number[];
+}
+
+/** The cases that share some values. */
+export interface Group {
+  values: Record<string, unknown>;
+  /** A row of the frame that is in this group. */
+  row: number;
+  cases: CaseRows[];
+}
+
+/** A frame of verdicts whose columns are each read once, when first needed. */
+export class Table {
+  readonly frame: DataFrame;
+  readonly #names: Set<string>;
+  readonly #read = new Map<string, unknown[]>();
+
+  /** `what` names the frame in errors. List columns among `by` are spread over rows. */
+  constructor(frame: DataFrame, what = "verdicts", by: readonly string[] = []) {
+    requireColumns(frame, what, ["case_id", "passed"]);
+    this.#names = new Set(frame.columns);
+    const passed = frame.getColumn("passed");
+    if (passed.dtype.variant !== "Bool" && passed.nullCount() < frame.height) {
+      throw new InputError(
+        `Expected a frame of ${what}, but its column passed holds ${passed.dtype.variant}, ` +
+          "not true, false and null",
+      );
+    }
+    this.frame = by.filter((name) =>
+      this.has(name) && frame.getColumn(name).dtype.variant === "List"
+    )
+      .reduce((spread, name) => spread.explode(name), frame);
+  }
+
+  has(name: string): boolean {
+    return this.#names.has(name);
+  }
+
+  /** A column's values; all null if the frame lacks it. */
+  column<T>(name: string): (T | null)[] {
+    let values = this.#read.get(name);
+    if (values === undefined) {
+      values = this.has(name) ? column(this.frame, name) : Array(this.frame.height).fill(null);
+      this.#read.set(name, values);
+    }
+    return values as (T | null)[];
+  }
+
+  /** The groups in the order of their values, each with its cases in order of appearance. */
+  groups(by: readonly string[]): Group[] {
+    const columns = by.map((name) => this.column<unknown>(name));
+    const benchmarks = this.column<string>("benchmark"), ids = this.column<string>("case_id");
+    const found = new Map<string, { row: number; cases: Map<string, CaseRows> }>();
+    let cases = new Map<string, CaseRows>();
+    for (let row = 0; row < ids.length; row++) {
+      if (row === 0 || columns.some((values) => values[row] !== values[row - 1])) {
+        const key = JSON.stringify(columns.map((values) => values[row]));
+        if (!found.has(key)) found.set(key, { row, cases: new Map() });
+        cases = found.get(key)!.cases;
+      }
+      const key = `${benchmarks[row]}\0${ids[row]}`;
+      const seen = cases.get(key);
+      if (seen === undefined) cases.set(key, { key, rows: [row] });
+      else seen.rows.push(row);
+    }
+    return [...found.values()]
+      .sort((a, b) =>
+        columns.reduce((sign, values) => sign || order(values[a.row], values[b.row]), 0)
+      )
+      .map(({ row, cases }) => ({
+        values: Object.fromEntries(by.map((name, i) => [name, columns[i][row]])),
+        row,
+        cases: [...cases.values()],
+      }));
+  }
+
+  /** A frame of results, led by the columns `by` as they stand in each result's `row`. */
+  results(by: readonly string[], schema: Schema, results: readonly { row: number }[]): DataFrame {
+    const clash = by.find((name) => Object.hasOwn(schema, name));
+    if (clash !== undefined) {
+      throw new InputError(`Cannot group by ${clash}: the result has a column of that name`);
+    }
+    const rows = results.map(({ row }) => row);
+    const lead = by.map((name): Series => {
+      if (!this.has(name)) return pl.Series(name, rows.map(() => null), pl.String);
+      const series = this.frame.getColumn(name);
+      return rows.length === 0 ? series.slice(0, 0) : series.gather(rows);
+    });
+    return showBriefly(pl.DataFrame([...lead, ...toFrame(schema, results).getColumns()]));
+  }
+}
+
+/** Sorts values of one type, the same in every locale, with null last. */
+export function order(a: unknown, b: unknown): number {
+  if (a === null || b === null) return Number(a === null) - Number(b === null);
+  return Number((a as string) > (b as string)) - Number((a as string) < (b as string));
+}
+
+/** The columns that `by` names, checked against the frame, or `fallback` if it names none. */
+export function columnsBy(
+  verdicts: DataFrame,
+  by: GroupOptions["by"],
+  fallback: readonly string[] = DEFAULT_BY,
+): string[] {
+  requireColumns(verdicts, "verdicts", ["case_id", "passed"]);
+  if (by === undefined) return [...fallback];
+  const names = [...new Set([by].flat())];
+  const unknown = names.find((name) => !verdicts.columns.includes(name));
+  if (unknown === undefined) return names;
+  throw new InputError(`Cannot group by ${unknownName("column", unknown, verdicts.columns)}`);
+}
+
+/** Some verdicts, grouped as the options say. */
+export function grouped(
+  verdicts: DataFrame,
+  options: GroupOptions,
+): { table: Table; by: string[]; groups: Group[] } {
+  const by = columnsBy(verdicts, options.by);
+  const table = new Table(verdicts, "verdicts", by);
+  return { table, by, groups: table.groups(by) };
+}

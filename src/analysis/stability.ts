@@ -1,0 +1,68 @@
+import type { DataFrame } from "nodejs-polars";
+import { sum } from "simple-statistics";
+import { requireColumns } from "../frame/columns.ts";
+import { mean, quantile } from "../stats/describe.ts";
+import { grouped, type GroupOptions } from "./groups.ts";
+import { checkMeasures, knownMeans, tally, valuesOf } from "./measures.ts";
+
+/** What to follow over seeds. */
+export interface StabilityOptions extends GroupOptions {
+  /** Default: pass_rate. Also score, tokens, cost_usd, latency_ms or any numeric column. */
+  measure?: string;
+}
+
+const COLUMNS = {
+  measure: "string",
+  n: "int",
+  n_seeds: "int",
+  n_unknown: "int",
+  median: "float",
+  q1: "float",
+  q3: "float",
+  iqr: "float",
+  min: "float",
+  max: "float",
+} as const;
+
+/**
+ * How much a result moves from seed to seed: the `median`, `q1`, `q3`, `iqr`, `min` and `max` of
+ * the pass rates of `n_seeds` seeds, a row for each group. One seed shows no spread, so its `iqr`
+ * is null. `n` counts cases, and `n_unknown` the trials that were left out.
+ *
+ * @example
+ * ```ts
+ * import { pl, stability } from "@assize/evals";
+ * const verdicts = pl.DataFrame({ case_id: ["a", "a"], seed: [1, 2], passed: [true, false] });
+ * stability(verdicts); // median 0.5, iqr 0.5
+ * ```
+ */
+export function stability(verdicts: DataFrame, options: StabilityOptions = {}): DataFrame {
+  requireColumns(verdicts, "verdicts", ["case_id", "seed", "passed"]);
+  const { table, by, groups } = grouped(verdicts, options);
+  const [measure] = checkMeasures(table, [options.measure ?? "pass_rate"]);
+  const values = valuesOf(table, measure), seeds = table.column<number>("seed");
+  const rows = groups.map(({ row, cases }) => {
+    const parts = cases.flatMap(({ key, rows }) =>
+      [...Map.groupBy(rows, (trial) => seeds[trial])].map(([seed, rows]) => ({ seed, key, rows }))
+    );
+    const rates = [...Map.groupBy(parts, ({ seed }) => seed).values()]
+      .map((ofSeed) => mean(knownMeans(ofSeed.map((one) => tally(one, values)))))
+      .filter((rate) => rate !== null);
+    const [min, q1, median, q3, max] = [0, 0.25, 0.5, 0.75, 1].map((q) => quantile(rates, q));
+    const tallies = cases.map((one) => tally(one, values));
+    return {
+      row,
+      measure,
+      n: knownMeans(tallies).length,
+      n_seeds: rates.length,
+      n_unknown: sum(tallies.map(({ trials, known }) => trials - known)),
+      median,
+      q1,
+      q3,
+      iqr: rates.length < 2 ? null : q3! - q1!,
+      min,
+      max,
+    };
+  });
+  return table.results(by, COLUMNS, rows);
+}
