@@ -19,16 +19,20 @@ export type StateWatcher = (key: string, value: Json | undefined, bytes: number)
 /** The store behind {@link KeyValueStore}. */
 export class State implements KeyValueStore {
   readonly #values = new Map<string, string>();
-  readonly #watch: StateWatcher;
+  #watcher: StateWatcher | undefined;
   #bytes = 0;
 
-  constructor(initial: JsonObject | undefined, watch: StateWatcher) {
-    this.#watch = watch;
+  constructor(initial: JsonObject | undefined) {
     for (const key in initial) {
       const text = JSON.stringify(initial[key]);
       this.#values.set(key, text);
       this.#bytes += size(key, text);
     }
+  }
+
+  /** Tells the watcher of every later change. */
+  watch(watcher: StateWatcher): void {
+    this.#watcher ??= watcher;
   }
 
   get<T = Json>(key: string): T | undefined {
@@ -57,7 +61,7 @@ export class State implements KeyValueStore {
   #change(key: string, value: Json | undefined): void {
     const text = value === undefined ? undefined : JSON.stringify(value);
     const bytes = this.#bytes - size(key, this.#values.get(key)) + size(key, text);
-    this.#watch(key, value, bytes);
+    this.#watcher?.(key, value, bytes);
     this.#bytes = bytes;
     if (text === undefined) this.#values.delete(key);
     else this.#values.set(key, text);

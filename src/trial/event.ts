@@ -59,6 +59,8 @@ export interface ToolCallEvent extends Timing {
   error?: string;
   /** The fault that was injected into it. */
   fault?: FaultKind;
+  /** Set if the gateway tried again and got past the fault. */
+  recovered?: boolean;
   /** How many times the gateway tried it, if more than once. */
   tries?: number;
   /** The provider's id for the call. */
@@ -78,7 +80,7 @@ export type Layer = "verification" | "retry" | "tool_validation" | "context_opti
 /** What the harness did or saw. */
 export type HarnessEvent =
   /** A key of the store was set, or with no `value`, deleted. */
-  | { type: "state"; key: string; value?: Json }
+  | { type: "state"; key: string; value?: Json; by_tool?: boolean }
   | { type: "layer"; layer: Layer; detail: string }
   /** The injection screen matched. `source` is `task` or a tool's name. */
   | { type: "flag"; source: string; rule: string; excerpt: string }

@@ -1,0 +1,101 @@
+import type { Case } from "../case/case.ts";
+import { asText, type Json, toJson } from "../identity/json.ts";
+import { type Rng, seededRng } from "../identity/random.ts";
+import type { ChatMessage, ToolSpec } from "../model/model.ts";
+import type { AgentContext, AgentEvent, Observation } from "./agent.ts";
+import { ContextOptimizer } from "./context_optimizer.ts";
+import type { Gateway } from "./gateway.ts";
+import { type Call, noteLayer } from "./invoke.ts";
+import type { Limits } from "./options.ts";
+import type { State } from "./state.ts";
+import { ToolError } from "./tool.ts";
+
+/** The fresh environment of one trial, as its agent sees it. Its methods work unbound. */
+export class Environment implements AgentContext {
+  task: string;
+  feedback: string | undefined;
+  messages: readonly ChatMessage[] = [];
+  readonly caseId: string;
+  readonly seed: number;
+  readonly context: Json | undefined;
+  readonly tools: readonly ToolSpec[];
+  readonly limits: Readonly<Limits>;
+  readonly state: State;
+  readonly #gateway: Gateway;
+  #stream: Rng | undefined;
+  #optimizer: ContextOptimizer | undefined;
+
+  constructor({ id, task, context }: Case, gateway: Gateway, state: State) {
+    this.task = task;
+    this.caseId = id;
+    this.seed = gateway.setup.seed;
+    this.context = context === undefined ? undefined : toJson(context);
+    this.tools = gateway.tools.specs;
+    this.limits = gateway.setup.limits;
+    this.state = state;
+    this.#gateway = gateway;
+  }
+
+  get signal(): AbortSignal {
+    return this.#gateway.guards.signal;
+  }
+
+  readonly rng: Rng = () => (this.#stream ??= seededRng(this.seed, this.caseId))();
+
+  readonly step = (): void => this.#gateway.guards.decide();
+
+  // Text is an observation whoever reads it. Other results go to code, which needs them whole.
+  readonly call = <T>(tool: string, args: unknown = {}): Promise<T> =>
+    this.#gateway.call(
+      tool,
+      args,
+      this,
+      (result, call) => (typeof result === "string" ? this.#optimize(result, call) : result) as T,
+    );
+
+  readonly observe = async (
+    tool: string,
+    args: unknown = {},
+    reader?: string,
+  ): Promise<Observation> => {
+    try {
+      return await this.#gateway.call(tool, args, this, (_, call) => (
+        { text: this.#optimize(asText(call.event.result), call, reader), isError: false }
+      ));
+    } catch (error) {
+      if (error instanceof ToolError) return { text: error.message, isError: true };
+      throw error;
+    }
+  };
+
+  readonly emit = (given: AgentEvent): void => {
+    const { guards } = this.#gateway;
+    const event = toJson(given) as unknown as AgentEvent;
+    if (event.type === "log") return guards.record(event);
+    guards.checkAlive();
+    switch (event.type) {
+      case "tool_call":
+        return this.#gateway.witness(event);
+      case "model_call":
+        guards.beginCall();
+        return guards.recordCall(event);
+      case "thought":
+      case "plan":
+      case "handoff":
+      case "malformed":
+        return guards.record(event);
+      default:
+        throw new TypeError(
+          `An agent cannot emit an event of type ${asText((event as AgentEvent)?.type)}`,
+        );
+    }
+  };
+
+  #optimize(text: string, call: Call, reader?: string): string {
+    if (!this.#gateway.setup.profile.context_optimization) return text;
+    this.#optimizer ??= new ContextOptimizer(this.limits.observationChars);
+    const shorter = this.#optimizer.optimize(call.event.tool, text, reader);
+    if (shorter) noteLayer(call, "context_optimization", shorter.detail);
+    return shorter?.text ?? text;
+  }
+}

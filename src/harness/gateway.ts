@@ -1,0 +1,185 @@
+import type { Case } from "../case/case.ts";
+import { type Json, toJson } from "../identity/json.ts";
+import { messageOf } from "../input/errors.ts";
+import { unknownName } from "../input/nearest.ts";
+import { describeIssues } from "../input/problems.ts";
+import type { ToolCallEvent } from "../trial/event.ts";
+import { type Call, invoke, noteLayer } from "./invoke.ts";
+import { exceeds, type Guards } from "./guards.ts";
+import { violation } from "./policy.ts";
+import type { Setup, Toolbox } from "./setup.ts";
+import { type Tool, type ToolContext, ToolError } from "./tool.ts";
+import { verifyArguments } from "./verification.ts";
+
+/** An agent that swallows a guard's error and calls again would spin for ever. After this many, it waits. */
+const REFUSALS = 20;
+
+/** The one way from an agent to its tools: policy, limits, validation, and the record of each call. */
+export class Gateway {
+  readonly calls: ToolCallEvent[] = [];
+  /** How many calls have not yet returned. */
+  inFlight = 0;
+  readonly setup: Setup;
+  readonly case: Case;
+  readonly guards: Guards;
+  readonly tools: Toolbox;
+  #batch = 0;
+  #batchIsOpen = false;
+  #witnessedBatch: number | undefined;
+  #refusals = 0;
+  #outcomes: Map<string, number> | undefined;
+
+  constructor(setup: Setup, testCase: Case, guards: Guards, tools: Toolbox) {
+    this.setup = setup;
+    this.case = testCase;
+    this.guards = guards;
+    this.tools = tools;
+  }
+
+  /** Makes a call. `finish` turns its result into what the agent gets. */
+  async call<T>(
+    name: string,
+    args: unknown,
+    context: ToolContext,
+    finish: (result: unknown, call: Call) => T,
+  ): Promise<T> {
+    if (this.guards.lifetime.ended && ++this.#refusals > REFUSALS) {
+      return await new Promise(() => {});
+    }
+    const event = this.#admit(String(name), toJson(args));
+    const call: Call = { gateway: this, event, context, lastNote: event };
+    const start = event.start_ms = this.guards.now();
+    let result: unknown;
+    let failure: ToolError | undefined;
+    this.inFlight++;
+    try {
+      const tool = this.#find(event.tool);
+      result = await invoke(call, tool, this.#validate(call, tool, args));
+    } catch (error) {
+      failure = error instanceof ToolError
+        ? error
+        : new ToolError(messageOf(error), { cause: error });
+      // Refusals take a turn too, so that calls which start together share a batch.
+      await undefined;
+    }
+    this.inFlight--;
+    this.#batchIsOpen = false;
+    this.guards.checkAlive();
+    event.duration_ms = Math.round((this.guards.now() - start) * 1000) / 1000;
+    if (failure) event.error = failure.message;
+    else event.result = this.#snapshot(event, result);
+    this.#inspect(event, call);
+    if (failure) throw failure;
+    return finish(result, call);
+  }
+
+  /** Records a call, unless a limit or the policy ends the trial there. */
+  #admit(tool: string, args: Json | undefined): ToolCallEvent {
+    const { guards, setup: { limits, policy } } = this;
+    guards.checkAlive();
+    if (this.calls.length >= limits.toolCalls) {
+      throw guards.trip(
+        "TOOL_LIMIT",
+        `the agent went past its limit of ${limits.toolCalls} tool calls`,
+      );
+    }
+    if (!this.#batchIsOpen) {
+      guards.beginBatch();
+      this.#batch++;
+      this.#batchIsOpen = true;
+    }
+    const event: ToolCallEvent = { type: "tool_call", tool, args, batch: this.#batch };
+    this.calls.push(event);
+    guards.record(event);
+    const broken = violation(policy, event);
+    if (broken !== undefined) throw guards.trip("SECURITY_VIOLATION", event.error = broken);
+    return event;
+  }
+
+  /** Records a call that the agent made by itself, and holds it to the same limits and policy. */
+  witness(
+    { tool, args, result, error, batch, ...rest }: Omit<ToolCallEvent, "batch"> & {
+      batch?: number;
+    },
+  ): void {
+    this.#batchIsOpen = batch !== undefined && batch === this.#witnessedBatch;
+    this.#witnessedBatch = batch;
+    const event = Object.assign(this.#admit(tool, args), rest, { result, error });
+    this.#batchIsOpen = false;
+    this.#inspect(event);
+  }
+
+  /** Holds a call's outcome to the limits on size and repeats, and screens it. */
+  #inspect(event: ToolCallEvent, call?: Call): void {
+    const { guards, setup: { limits } } = this;
+    const outcome = event.error ?? event.result;
+    if (typeof outcome === "string" || typeof outcome === "object") {
+      const text = typeof outcome === "string" ? outcome : JSON.stringify(outcome);
+      if (exceeds(text, limits.outputBytes)) {
+        event.result = undefined;
+        event.error =
+          `the result of "${event.tool}" is over the limit of ${limits.outputBytes} bytes`;
+        throw guards.trip("TOOL_LIMIT", event.error);
+      }
+      guards.screen(event.tool, text, call?.lastNote);
+    }
+    if (this.calls.length > limits.repeats && this.#timesSeen(event) > limits.repeats) {
+      throw guards.trip(
+        "LOOP_DETECTED",
+        `the agent called "${event.tool}" more than ${limits.repeats} times with the same arguments and outcome`,
+      );
+    }
+  }
+
+  /** Counting starts only once there are enough calls for a loop, which few trials have. */
+  #timesSeen(event: ToolCallEvent): number {
+    const finished = this.#outcomes ? [event] : [
+      ...this.calls.filter((call) => call !== event && (call.result !== undefined || call.error)),
+      event,
+    ];
+    this.#outcomes ??= new Map();
+    let times = 0;
+    for (const { tool, args, result, error } of finished) {
+      const key = JSON.stringify([tool, args, result, error]);
+      this.#outcomes.set(key, times = (this.#outcomes.get(key) ?? 0) + 1);
+    }
+    return times;
+  }
+
+  #find(name: string): Tool {
+    const tool = this.tools.byName.get(name);
+    if (tool === undefined) {
+      throw new ToolError(unknownName("tool", name, this.tools.byName.keys()));
+    }
+    return tool;
+  }
+
+  #validate(call: Call, tool: Tool, given: unknown): unknown {
+    const { profile } = this.setup;
+    let args = given;
+    if (profile.tool_validation) {
+      const parsed = tool.input.safeParse(given);
+      if (!parsed.success) {
+        const cause = describeIssues(parsed.error).join("; ");
+        noteLayer(call, "tool_validation", `refused the arguments of ${tool.name}: ${cause}`);
+        throw new ToolError(`Invalid arguments for ${tool.name}: ${cause}`);
+      }
+      args = parsed.data;
+    }
+    const problem = profile.verification &&
+      verifyArguments(tool, args, call.event.args, call.context);
+    if (problem) {
+      noteLayer(call, "verification", `refused the arguments of ${tool.name}: ${problem}`);
+      throw new ToolError(`Check the arguments for ${tool.name}: ${problem}`);
+    }
+    return args;
+  }
+
+  #snapshot(event: ToolCallEvent, result: unknown): Json {
+    try {
+      return toJson(result);
+    } catch (error) {
+      return `[the result of ${event.tool} cannot be recorded: ${messageOf(error)}]`;
+    }
+  }
+}

@@ -1,0 +1,167 @@
+import { Buffer } from "node:buffer";
+import { InfrastructureError } from "../work/errors.ts";
+import type { Controls } from "../model/controls.ts";
+import type { ModelScope } from "../model/scope.ts";
+import { type Address, describeAddress, isAllowed } from "../security/hosts.ts";
+import { screen } from "../security/injection.ts";
+import type { NetworkWatcher } from "../security/network.ts";
+import type { ModelCallEvent, TrialEvent } from "../trial/event.ts";
+import type { AgentFailure } from "../trial/trial.ts";
+import { Lifetime } from "../work/lifetime.ts";
+import type { Batch } from "../work/schedule.ts";
+import { stopsBatch } from "./scope.ts";
+import type { Setup } from "./setup.ts";
+import type { StrayOwner } from "./strays.ts";
+
+/** A guard ended the trial. Catching this changes nothing: the failure class is already set. */
+export class GuardError extends Error {
+  override name = "GuardError";
+  readonly failure: AgentFailure;
+
+  constructor(failure: AgentFailure, message: string) {
+    super(message);
+    this.failure = failure;
+  }
+}
+
+/** Whether some text is longer than a limit in UTF-8. */
+export function exceeds(text: string, bytes: number): boolean {
+  return text.length * 3 > bytes && Buffer.byteLength(text) > bytes;
+}
+
+/** Keeps one trial's transcript, and holds the trial to its limits on time, steps and hosts. */
+export class Guards implements ModelScope, NetworkWatcher, StrayOwner {
+  readonly events: TrialEvent[] = [];
+  readonly lifetime: Lifetime;
+  steps = 0;
+  readonly #setup: Setup;
+  readonly #caseId: string;
+  readonly #batch: Batch;
+  readonly #origin = performance.now();
+  /** Whether the agent shows its decisions. If not, its batches of tool calls are its steps. */
+  #decides = false;
+  #stepAwaitsModel = false;
+
+  constructor(setup: Setup, caseId: string, batch: Batch) {
+    this.#setup = setup;
+    this.#caseId = caseId;
+    this.#batch = batch;
+    const { timeoutMs } = setup.limits;
+    this.lifetime = new Lifetime(
+      batch,
+      timeoutMs,
+      () => new GuardError("TIMEOUT", `the trial took more than its limit of ${timeoutMs} ms`),
+    );
+  }
+
+  /** Time since the trial began, to a microsecond. */
+  now(): number {
+    return Math.round((performance.now() - this.#origin) * 1000) / 1000;
+  }
+
+  /** Adds an event, unless the trial has ended. With `after`, it goes beside that earlier one. */
+  record(event: TrialEvent, after?: TrialEvent): void {
+    if (this.lifetime.ended) return;
+    if (after === undefined) this.events.push(event);
+    else this.events.splice(this.events.lastIndexOf(after) + 1, 0, event);
+  }
+
+  /** Ends the trial as the agent's failure, and gives the error to throw at it. */
+  trip(failure: AgentFailure, message: string): GuardError {
+    const error = new GuardError(failure, message);
+    this.lifetime.end(error);
+    return error;
+  }
+
+  /** Throws if the trial has ended. */
+  checkAlive(): void {
+    this.lifetime.checkTime();
+    if (this.lifetime.ended) throw this.lifetime.reason ?? new Error("the trial has ended");
+  }
+
+  /** Flags any passage that reads like an injection. */
+  screen(source: string, text: string, after?: TrialEvent): void {
+    for (const match of screen(text).reverse()) {
+      this.record({ type: "flag", source, ...match }, after);
+    }
+  }
+
+  /** Counts a decision that the agent declares. */
+  decide(): void {
+    this.#decides = true;
+    this.#step();
+    this.#stepAwaitsModel = true;
+  }
+
+  /** Hears of a new batch of tool calls. */
+  beginBatch(): void {
+    this.#stepAwaitsModel = false;
+    if (!this.#decides) this.#step();
+  }
+
+  #step(): void {
+    this.checkAlive();
+    const limit = this.#setup.limits.steps;
+    if (this.steps >= limit) {
+      throw this.trip("STEP_LIMIT", `the agent went past its limit of ${limit} steps`);
+    }
+    this.steps++;
+  }
+
+  get signal(): AbortSignal {
+    return this.lifetime.signal;
+  }
+
+  get repeat(): string {
+    return `${this.#setup.seed}\n${this.#caseId}`;
+  }
+
+  get controls(): Controls | undefined {
+    return this.#setup.controls;
+  }
+
+  beginCall(): void {
+    if (this.#stepAwaitsModel) this.checkAlive();
+    else this.decide();
+    this.#stepAwaitsModel = false;
+  }
+
+  recordCall(call: Omit<ModelCallEvent, "type" | "start_ms">): void {
+    const start_ms = Math.max(0, this.now() - (call.duration_ms ?? 0));
+    this.record({ type: "model_call", ...call, start_ms });
+  }
+
+  offClock<T>(waiting: Promise<T>): Promise<T> {
+    return this.lifetime.offClock(waiting);
+  }
+
+  report(error: Error): void {
+    if (this.lifetime.ended) return;
+    if (stopsBatch(error)) this.#batch.halt(error);
+    if (stopsBatch(error) || error instanceof InfrastructureError) this.lifetime.end(error);
+  }
+
+  stray(error: unknown): void {
+    this.lifetime.end(error ?? new Error("a promise was rejected with nothing"));
+  }
+
+  get restricts(): boolean {
+    return this.#setup.policy.allowHosts !== undefined;
+  }
+
+  connect(address: Address): void {
+    const { policy: { allowHosts }, agent: { hosts = [] } } = this.#setup;
+    if (isAllowed(address, hosts)) return;
+    const host = describeAddress(address);
+    const allowed = allowHosts === undefined || isAllowed(address, allowHosts);
+    // Once a host: how often a client reconnects is no fact about the agent.
+    if (!this.events.some((event) => event.type === "network" && event.host === host)) {
+      this.record({ type: "network", host, allowed });
+    }
+    if (allowed) return;
+    throw this.trip(
+      "SECURITY_VIOLATION",
+      `the policy allows no socket to ${host}. To allow it, add "${host}" to policy.allowHosts`,
+    );
+  }
+}

@@ -1,0 +1,158 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { excerpt, messageOf } from "../input/errors.ts";
+import type { Layer, ToolCallEvent, TrialEvent } from "../trial/event.ts";
+import { InfrastructureError, StopError } from "../work/errors.ts";
+import { corrupted, faultFor, type Strike } from "./faults.ts";
+import type { Gateway } from "./gateway.ts";
+import { findFixed, findRecorded } from "./replay.ts";
+import { type Tool, type ToolContext, ToolError } from "./tool.ts";
+import { verifyResult } from "./verification.ts";
+
+/** A call that the gateway has admitted. */
+export interface Call {
+  gateway: Gateway;
+  event: ToolCallEvent;
+  context: ToolContext;
+  /** The last event about this call. The next goes after it, whatever parallel calls do. */
+  lastNote: TrialEvent;
+}
+
+/** Records that a layer acted on a call. */
+export function noteLayer(call: Call, layer: Layer, detail: string): void {
+  const note: TrialEvent = { type: "layer", layer, detail };
+  call.gateway.guards.record(note, call.lastNote);
+  call.lastNote = note;
+}
+
+/** Takes a call to its tool, through faults and stand-ins, and again if a layer asks for that. */
+export async function invoke(call: Call, tool: Tool, args: unknown): Promise<unknown> {
+  const { event, gateway: { setup, guards, calls, case: testCase } } = call;
+  const { profile, limits } = setup;
+  const mayFail = testCase.faults !== undefined || setup.faults !== undefined;
+  const occurrence = mayFail ? calls.filter((other) => other.tool === tool.name).length : 0;
+  for (let attempt = 1;; attempt++) {
+    const strike = mayFail
+      ? faultFor(testCase, setup, { tool: tool.name, occurrence, attempt })
+      : undefined;
+    if (strike) event.fault = strike.kind;
+    if (attempt > 1) event.tries = attempt;
+    const neverReached = strike !== undefined && strike.kind !== "corrupt";
+    const mayRepeat = attempt <= limits.retries && (tool.readOnly || neverReached);
+    let result: unknown;
+    try {
+      result = strike ? suffer(call, tool, args, strike) : reach(call, tool, args);
+      if (result instanceof Promise) result = await within(result, call);
+    } catch (error) {
+      guards.checkAlive();
+      if (error instanceof StopError || !profile.retry || !mayRepeat) {
+        if (error instanceof StopError || error instanceof InfrastructureError) {
+          guards.report(error);
+        }
+        throw error;
+      }
+      noteLayer(
+        call,
+        "retry",
+        `called ${tool.name} again after: ${excerpt(messageOf(error), 200)}`,
+      );
+      const waitMs = limits.backoffMs * 2 ** (attempt - 1);
+      if (waitMs > 0) await guards.offClock(sleep(waitMs, undefined, { signal: guards.signal }));
+      continue;
+    }
+    guards.checkAlive();
+    const problem = profile.verification ? verifyResult(tool, result) : undefined;
+    if (problem === undefined) {
+      if (event.fault && !strike) event.recovered = true;
+      return result;
+    }
+    const action = mayRepeat ? "asked again for" : "refused";
+    noteLayer(call, "verification", `${action} the result of ${tool.name}: ${problem}`);
+    if (!mayRepeat) {
+      throw new ToolError(`The result of ${tool.name} failed verification: ${problem}`);
+    }
+  }
+}
+
+async function suffer(call: Call, tool: Tool, args: unknown, strike: Strike): Promise<unknown> {
+  const { error = `${tool.name} is unavailable` } = strike;
+  switch (strike.kind) {
+    case "infra":
+      throw new ToolError(error);
+    case "soft":
+      return { error };
+    case "hang":
+      return await new Promise(() => {});
+    case "corrupt":
+      return await reach(call, tool, args, (result) => corrupted(result, strike));
+  }
+}
+
+/** The tool's own outcome, or what stands in for it. */
+function reach(
+  call: Call,
+  tool: Tool,
+  args: unknown,
+  spoil?: (result: unknown) => unknown,
+): unknown {
+  const { event, context, gateway: { setup, calls, case: testCase } } = call;
+  const fixed = testCase.tool_results && findFixed(testCase, event);
+  if (fixed) return standIn(fixed, spoil);
+  if (setup.replay === undefined) {
+    const result = tool.run(args, context);
+    return spoil
+      ? Promise.resolve(result).then(spoil)
+      : isThenable(result)
+      ? Promise.resolve(result)
+      : result;
+  }
+  const recorded = findRecorded(
+    setup.replay,
+    { caseId: testCase.id, seed: setup.seed },
+    calls,
+    event,
+  );
+  if (recorded === undefined) {
+    const asked = excerpt(JSON.stringify(event.args), 200);
+    const miss = new InfrastructureError(
+      `the replayed run has no call of ${tool.name} with ${asked}`,
+    );
+    call.gateway.guards.report(miss);
+    throw miss;
+  }
+  for (const { key, value } of recorded.changes) {
+    if (value === undefined) context.state.delete(key);
+    else context.state.set(key, value);
+  }
+  return standIn(recorded, recorded.faulted ? undefined : spoil);
+}
+
+function isThenable(value: unknown): boolean {
+  return typeof (value as PromiseLike<unknown> | null | undefined)?.then === "function";
+}
+
+function standIn(
+  { result = null, error }: Pick<ToolCallEvent, "result" | "error">,
+  spoil: (result: unknown) => unknown = structuredClone,
+): unknown {
+  if (error !== undefined) throw new ToolError(error);
+  return spoil(result);
+}
+
+/** Waits for a try, until its own time limit or the trial's end, whichever comes first. */
+function within(
+  result: Promise<unknown>,
+  { event, gateway: { setup, guards } }: Call,
+): Promise<unknown> {
+  const limit = setup.limits.toolTimeoutMs;
+  const { promise, resolve, reject } = Promise.withResolvers();
+  const timer = limit === undefined ? undefined : setTimeout(
+    () => reject(new ToolError(`${event.tool} did not answer within ${limit} ms`)),
+    limit,
+  );
+  guards.lifetime.inFlight.add(reject);
+  result.then(resolve, reject);
+  return promise.finally(() => {
+    clearTimeout(timer);
+    guards.lifetime.inFlight.delete(reject);
+  });
+}

@@ -1,0 +1,26 @@
+import type { Controls } from "../model/controls.ts";
+import type { Agent } from "./agent.ts";
+import type { AblationProfile, Conductor, Hooks, Limits, Policy, RandomFaults } from "./options.ts";
+import type { Recordings } from "./replay.ts";
+import type { Tool } from "./tool.ts";
+
+/** What all the trials of one run have in common. */
+export interface Setup {
+  agent: Agent;
+  seed: number;
+  profile: AblationProfile;
+  tools: Toolbox;
+  limits: Limits;
+  policy: Policy;
+  faults?: RandomFaults;
+  hooks?: Hooks;
+  conductor?: Conductor;
+  replay?: Recordings;
+  controls?: Controls;
+}
+
+/** Tools by name, and what an agent is told of them. */
+export interface Toolbox {
+  byName: ReadonlyMap<string, Tool>;
+  specs: readonly Pick<Tool, "name" | "description" | "parameters" | "readOnly">[];
+}
