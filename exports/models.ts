@@ -7,3 +7,12 @@ export {
 } from "../src/model/fake_llm.ts";
 export type { RetryOptions } from "../src/model/retry.ts";
 export type { Prices, Usage } from "../src/model/usage.ts";
+export { modelFetch, type ModelFetchOptions } from "../src/model/model_fetch.ts";
+export { modelFromSpec } from "../src/model/model_from_spec.ts";
+export { anthropic, type AnthropicOptions } from "../src/model/provider/anthropic.ts";
+export { openai, type OpenAIOptions } from "../src/model/provider/openai.ts";
+export {
+  openaiCompatible,
+  type OpenAICompatibleOptions,
+} from "../src/model/provider/openai_compatible.ts";
+export type { ProviderOptions } from "../src/model/provider/provider_model.ts";

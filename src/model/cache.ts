@@ -1,8 +1,11 @@
+import { Buffer } from "node:buffer";
+import { createCipheriv, createDecipheriv, randomBytes } from "node:crypto";
 import { join } from "node:path";
 import { z } from "zod";
-import { hashValue } from "../identity/hash.ts";
-import { tryParseJson } from "../identity/json.ts";
+import { sha256 } from "../identity/hash.ts";
+import { isObject, tryParseJson } from "../identity/json.ts";
 import { InputError, messageOf } from "../input/errors.ts";
+import type { Redactor } from "../security/redact.ts";
 import { tokenCount, type Usage } from "./usage.ts";
 
 /** A reply, with what the transcript and the cap need to know of it. */
@@ -14,7 +17,7 @@ export interface Answer<Value> {
 }
 
 const answerSchema = z.object({
-  value: z.json(),
+  value: z.custom(isObject),
   usage: z.record(z.string(), tokenCount),
   stop: z.string(),
   providerId: z.string().optional(),
@@ -24,13 +27,15 @@ const answerSchema = z.object({
 export class ResponseCache {
   readonly dir: string;
   readonly strict: boolean;
+  readonly #redactor: Redactor;
 
-  constructor(dir: string, strict: boolean) {
+  constructor(dir: string, strict: boolean, redactor: Redactor) {
     this.dir = dir;
     this.strict = strict;
+    this.#redactor = redactor;
   }
 
-  /** The reply recorded under a key. A damaged file is a miss. */
+  /** The reply recorded under a key, which is a sha256. A damaged file is a miss. */
   read<Value>(key: string): Answer<Value> | undefined {
     let text: string;
     try {
@@ -39,21 +44,29 @@ export class ResponseCache {
       if (error instanceof Deno.errors.NotFound) return undefined;
       throw new InputError(`Cannot read the cache ${this.dir}: ${messageOf(error)}`);
     }
-    return answerSchema.safeParse(tryParseJson(text)).data as Answer<Value> | undefined;
+    const entry = tryParseJson(text);
+    const answer = isObject(entry) && typeof entry.sealed === "string"
+      ? unseal(entry.sealed, key)
+      : entry;
+    return answerSchema.safeParse(answer).data as Answer<Value> | undefined;
   }
 
   /**
    * Records a reply, and gives the one to go on with. When two runs of a sweep ask the same at
    * once, both go on with the first reply, as both will get it in a replay.
    */
-  write<Value>(key: string, answer: Answer<Value>): Answer<Value> {
+  write<Value>(key: string, request: string, answer: Answer<Value>): Answer<Value> {
     const first = this.read<Value>(key);
     if (first !== undefined) return first;
+    const json = JSON.stringify(answer);
+    // The request counts too: a stream may echo its secret in pieces that match nothing.
+    const holdsSecret = [json, request].some((text) => this.#redactor.json(text) !== text);
+    const entry = holdsSecret ? JSON.stringify({ sealed: seal(json, key) }) : json;
     const path = this.#path(key);
     const draft = `${path}.${crypto.randomUUID()}.tmp`;
     try {
       Deno.mkdirSync(this.dir, { recursive: true });
-      Deno.writeTextFileSync(draft, `${JSON.stringify(answer)}\n`);
+      Deno.writeTextFileSync(draft, `${entry}\n`);
       Deno.renameSync(draft, path);
     } catch (error) {
       throw new InputError(`Cannot write to the cache ${this.dir}: ${messageOf(error)}`);
@@ -62,6 +75,29 @@ export class ResponseCache {
   }
 
   #path(key: string): string {
-    return join(this.dir, `${hashValue(["file", key]).slice(0, 40)}.json`);
+    return join(this.dir, `${sha256(key).slice(0, 40)}.json`);
+  }
+}
+
+const CIPHER = "aes-256-gcm";
+
+/**
+ * A redacted reply would replay as a different one. So it is encrypted instead, with the hash of
+ * its request: only someone who can make that request, secret and all, can read it.
+ */
+function seal(json: string, key: string): string {
+  const nonce = randomBytes(12);
+  const cipher = createCipheriv(CIPHER, Buffer.from(key, "hex"), nonce);
+  const body = Buffer.concat([cipher.update(json, "utf8"), cipher.final()]);
+  return [nonce, cipher.getAuthTag(), body].map((part) => part.toString("base64")).join(".");
+}
+
+function unseal(sealed: string, key: string): unknown {
+  try {
+    const [nonce, tag, body] = sealed.split(".").map((part) => Buffer.from(part, "base64"));
+    const decipher = createDecipheriv(CIPHER, Buffer.from(key, "hex"), nonce).setAuthTag(tag);
+    return JSON.parse(Buffer.concat([decipher.update(body), decipher.final()]).toString("utf8"));
+  } catch {
+    return undefined;
   }
 }

@@ -1,7 +1,9 @@
 import type { AsyncLocalStorage } from "node:async_hooks";
 import { setTimeout as sleep } from "node:timers/promises";
-import { hashValue } from "../identity/hash.ts";
+import { hashJson, hashValue } from "../identity/hash.ts";
+import { canonicalJson } from "../identity/json.ts";
 import { InputError } from "../input/errors.ts";
+import { unguarded } from "../security/network.ts";
 import { InfrastructureError, StopError } from "../work/errors.ts";
 import type { Answer, ResponseCache } from "./cache.ts";
 import { retryDelay, type RetryOptions } from "./retry.ts";
@@ -86,7 +88,7 @@ async function sendLive<Value>(
     const start = performance.now();
     let answer: Answer<Value>;
     try {
-      answer = await outsideScope(() => call.send(signal));
+      answer = await outsideScope(() => unguarded(() => call.send(signal)));
     } catch (error) {
       signal?.throwIfAborted();
       const delay = retryDelay(error, retries, call);
@@ -121,7 +123,8 @@ function sendCached<Value>(
 ): Promise<Outcome<Value>> {
   const history = histories.get(scope) ?? { asked: new Map<string, number>(), latest: undefined };
   histories.set(scope, history);
-  const request = hashValue([call.model, call.request]);
+  const json = canonicalJson([call.model, call.request]);
+  const request = hashJson(json);
   const nth = history.asked.get(request) ?? 0;
   history.asked.set(request, nth + 1);
   const key = hashValue([request, scope.repeat, nth]);
@@ -138,7 +141,7 @@ function sendCached<Value>(
       );
     }
     const outcome = await sendLive(call, scope);
-    return { ...outcome, answer: cache.write(key, outcome.answer) };
+    return { ...outcome, answer: cache.write(key, json, outcome.answer) };
   };
   // Parallel calls end in call order, so that a recording and its replay have the same transcript.
   const earlier = history.latest;

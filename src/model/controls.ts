@@ -2,6 +2,7 @@ import { AsyncLocalStorage } from "node:async_hooks";
 import { z } from "zod";
 import { InputError, refusal } from "../input/errors.ts";
 import { describeIssues, strictObject } from "../input/problems.ts";
+import { createRedactor, type RedactionOptions } from "../security/redact.ts";
 import { StopError } from "../work/errors.ts";
 import { ResponseCache } from "./cache.ts";
 import { costOf, type Prices, type Usage } from "./usage.ts";
@@ -58,9 +59,12 @@ export class Controls {
   readonly #capped: boolean;
   readonly #ledger: Ledger;
 
-  constructor({ cache, requestsPerMinute, cap = {} }: ControlOptions, ledger: Ledger) {
+  constructor(options: ControlOptions & RedactionOptions, ledger: Ledger) {
+    const { cache, requestsPerMinute, cap = {} } = options;
     const { dir, strict = false } = typeof cache === "string" ? { dir: cache } : cache ?? {};
-    this.cache = dir === undefined ? undefined : new ResponseCache(dir, strict);
+    this.cache = dir === undefined
+      ? undefined
+      : new ResponseCache(dir, strict, createRedactor(options));
     this.#gapMs = requestsPerMinute === undefined ? undefined : 60_000 / requestsPerMinute;
     this.#cap = cap;
     this.#capped = cap.tokens !== undefined || cap.usd !== undefined;
@@ -108,7 +112,10 @@ export class Controls {
 }
 
 /** Opens the controls that the options ask for, if any. */
-export function openControls(options: ControlOptions, ledger?: Ledger): Controls | undefined {
+export function openControls(
+  options: ControlOptions & RedactionOptions,
+  ledger?: Ledger,
+): Controls | undefined {
   const { cache, requestsPerMinute, cap } = options;
   if (cache === undefined && requestsPerMinute === undefined && cap === undefined) return undefined;
   const { error } = controlsSchema.safeParse({ cache, requestsPerMinute, cap });

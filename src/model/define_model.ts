@@ -113,6 +113,12 @@ export function defineModel(
   };
 }
 
+/** Why a reply ended. The calls of one that was cut off or refused may be incomplete, and don't count. */
+export function stopOf({ stop, calls = [] }: ModelReply): ChatReply["stop"] {
+  if (stop === "truncated" || stop === "refusal") return stop;
+  return calls.length > 0 ? "tool_calls" : "end";
+}
+
 function toAnswer(
   given: string | ModelReply,
   model: string,
@@ -125,9 +131,7 @@ function toAnswer(
     throw new TypeError(`Cannot read the reply of ${model}: ${describeIssues(error).join("; ")}`);
   }
   const { content = "", calls = [], stop: stated, native, id, ...usage } = data;
-  // The calls of a turn that was cut off or refused may be incomplete, so none is passed on.
-  const broken = stated === "truncated" || stated === "refusal";
-  const stop = broken ? stated : calls.length > 0 ? "tool_calls" : "end";
+  const stop = stopOf({ stop: stated, calls });
   const message: AssistantMessage = { role: "assistant", content };
   if (stop === "tool_calls") {
     message.calls = calls.map((call, index) => ({
@@ -138,6 +142,8 @@ function toAnswer(
       args: toJson(call.args ?? {}),
     }));
   }
-  if (native !== undefined && !broken) message.native = native as Json;
+  if (native !== undefined && (stop === "end" || stop === "tool_calls")) {
+    message.native = native as Json;
+  }
   return { value: message, usage, stop, providerId: id };
 }

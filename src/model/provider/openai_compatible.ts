@@ -1,0 +1,110 @@
+import type OpenAI from "openai";
+import { z } from "zod";
+import { isObject } from "../../identity/json.ts";
+import type { ModelReply } from "../define_model.ts";
+import type { ChatMessage, ChatRequest, Model } from "../model.ts";
+import {
+  type ClientOptions,
+  type Connection,
+  providerModel,
+  type ProviderOptions,
+} from "./provider_model.ts";
+import { readCompletion } from "./read_reply.ts";
+import { fitsStrictMode } from "./strict_schema.ts";
+import type { ToolNames } from "./tool_names.ts";
+
+/** What {@link openaiCompatible} takes. */
+export interface OpenAICompatibleOptions extends ProviderOptions {
+  /** Where the API is, such as `http://localhost:11434/v1`. */
+  baseURL: string;
+  /** The model's id. Default: the only one that the server lists. */
+  model?: string;
+  /** Sent only if set. */
+  temperature?: number;
+  /** Sent only if set. Servers follow it as best they can. */
+  seed?: number;
+  /** The field for `maxTokens`. OpenAI's reasoning models need the longer name. */
+  maxTokensField?: "max_tokens" | "max_completion_tokens";
+}
+
+/**
+ * A model on any server with the Chat Completions API: llama.cpp, Ollama, vLLM or a gateway. The
+ * key, if it needs one, comes from `OPENAI_COMPATIBLE_API_KEY`; it never gets your OpenAI key.
+ *
+ * @example
+ * ```ts
+ * import { openaiCompatible } from "@assize/evals";
+ * const model = openaiCompatible({ baseURL: "http://localhost:11434/v1", model: "qwen3:8b" });
+ * ```
+ */
+export function openaiCompatible(options: OpenAICompatibleOptions): Model {
+  const { model, ...rest } = options ?? {};
+  const provider = {
+    label: "compatible",
+    keyVariable: "OPENAI_COMPATIBLE_API_KEY",
+    keyOptional: true,
+    baseURL: undefined,
+    options: {
+      baseURL: z.string(),
+      temperature: z.number().nonnegative().optional(),
+      seed: z.int().optional(),
+      maxTokensField: z.enum(["max_tokens", "max_completion_tokens"]).optional(),
+    },
+    connect: (client: ClientOptions) => connect(client, options),
+  };
+  return providerModel(provider, model, rest);
+}
+
+async function connect(
+  settings: ClientOptions,
+  { temperature, seed, maxTokensField = "max_tokens", body }: OpenAICompatibleOptions,
+): Promise<Connection> {
+  const { default: Client } = await import("openai");
+  // Whatever is left out here, the SDK would take from the user's OpenAI account.
+  const client = new Client({
+    ...settings,
+    apiKey: settings.apiKey ?? "none",
+    adminAPIKey: null,
+    organization: null,
+    project: null,
+  });
+
+  async function send(id: string, request: ChatRequest, names: ToolNames): Promise<ModelReply> {
+    const { messages, tools = [], schema, maxTokens, signal } = request;
+    const completion = await client.chat.completions.create({
+      model: id,
+      messages: messages.map((message) => toMessage(message, names)),
+      tools: tools.length === 0 ? undefined : tools.map(({ name, description, parameters }) => (
+        { type: "function", function: { name: names.encode(name), description, parameters } }
+      )),
+      response_format: schema && {
+        type: "json_schema",
+        json_schema: { name: "reply", schema, strict: fitsStrictMode(schema) },
+      },
+      [maxTokensField]: maxTokens,
+      temperature,
+      seed,
+      ...body,
+    }, { signal });
+    return readCompletion(completion);
+  }
+  return { catalogue: client.models, send };
+}
+
+function toMessage(message: ChatMessage, names: ToolNames): OpenAI.ChatCompletionMessageParam {
+  const { content } = message;
+  if (message.role === "tool") return { role: "tool", tool_call_id: message.callId, content };
+  if (message.role !== "assistant") return { role: message.role, content };
+  const { native, calls = [] } = message;
+  return {
+    role: "assistant",
+    content,
+    ...isObject(native) ? { reasoning_content: native.reasoning_content } : {},
+    tool_calls: calls.length === 0 ? undefined : calls.map(({ id, name, args }) => ({
+      type: "function",
+      id,
+      // Servers parse past arguments for their chat template, and fail on broken JSON.
+      function: { name: names.encode(name), arguments: JSON.stringify(isObject(args) ? args : {}) },
+    })),
+  };
+}
