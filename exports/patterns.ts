@@ -25,3 +25,9 @@ export {
   type ScriptedModelOptions,
 } from "../src/agent/scripted_model.ts";
 export { type CaseSelection, selectCases } from "../src/case/select_cases.ts";
+export {
+  simulatedModel,
+  type SimulatedModelOptions,
+} from "../src/agent/simulated/simulated_model.ts";
+export type { OfflineRecord } from "../src/harness/tools/database.ts";
+export { offlineTools } from "../src/harness/tools/offline_tools.ts";
