@@ -1,1 +1,11 @@
-export {};
+export { type EventsOptions, toEvents } from "../src/analysis/events.ts";
+export type { Chart, ChartOptions } from "../src/plot/chart.ts";
+export type { GroupedChartOptions } from "../src/plot/groups.ts";
+export { plotPassRate } from "../src/plot/plot_pass_rate.ts";
+export { plotStability, type StabilityChartOptions } from "../src/plot/plot_stability.ts";
+export { type PassKChartOptions, plotPassK } from "../src/plot/plot_pass_k.ts";
+export { plotCaseGrid } from "../src/plot/plot_case_grid.ts";
+export { plotFailures } from "../src/plot/plot_failures.ts";
+export { plotConsensus } from "../src/plot/plot_consensus.ts";
+export { plotAgreement } from "../src/plot/plot_agreement.ts";
+export { plotTraps } from "../src/plot/plot_traps.ts";

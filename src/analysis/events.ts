@@ -1,0 +1,164 @@
+import type { DataFrame } from "nodejs-polars";
+import { toFrame, toRows, userColumns } from "../frame/columns.ts";
+import { TRIAL_COLUMNS } from "../frame/schemas.ts";
+import { asText, tryParseJson } from "../identity/json.ts";
+import { InputError } from "../input/errors.ts";
+import { unknownName } from "../input/nearest.ts";
+import type { TrialEvent } from "../trial/event.ts";
+import type { TrialRow } from "../trial/trial.ts";
+
+/** Which events to keep. */
+export interface EventsOptions {
+  /** Keeps only events of these types, such as `"tool_call"`. Default: all. */
+  type?: TrialEvent["type"] | readonly TrialEvent["type"][];
+}
+
+const TRIAL_KEYS = [
+  "trial_id",
+  "benchmark",
+  "agent",
+  "model",
+  "ablation",
+  "seed",
+  "case_id",
+  "category",
+] as const;
+
+const EVENT_COLUMNS = {
+  position: "int",
+  turn: "int",
+  type: "string",
+  name: "string",
+  text: "string",
+  args: "string",
+  failed: "bool",
+  error: "string",
+  fault: "string",
+  tries: "int",
+  input_tokens: "int",
+  output_tokens: "int",
+  cost_usd: "float",
+  start_ms: "float",
+  duration_ms: "float",
+  event_json: "string",
+} as const;
+
+const TYPES = Object.keys(
+  {
+    message: 0,
+    model_call: 0,
+    tool_call: 0,
+    thought: 0,
+    plan: 0,
+    handoff: 0,
+    malformed: 0,
+    state: 0,
+    layer: 0,
+    flag: 0,
+    network: 0,
+    log: 0,
+    end: 0,
+  } satisfies Record<TrialEvent["type"], 0>,
+);
+
+/** A trial's events. A transcript that is not a list of them is refused. */
+export function readEvents(trial: Pick<TrialRow, "trial_id" | "transcript_json">): TrialEvent[] {
+  const events = tryParseJson(trial.transcript_json) as TrialEvent[] | undefined;
+  if (Array.isArray(events) && events.every((event) => typeof event?.type === "string")) {
+    return events;
+  }
+  throw new InputError(
+    `Cannot read trial ${trial.trial_id}: its transcript is not a list of events`,
+  );
+}
+
+/** Whom or what an event concerns, and what it says. */
+export function gist(event: TrialEvent): { name?: string; text?: string } {
+  switch (event.type) {
+    case "message":
+      return { name: event.role, text: event.content };
+    case "model_call":
+      return { name: event.model, text: event.stop_reason };
+    case "tool_call":
+      return { name: event.tool, text: optionalText(event.result) };
+    case "thought":
+      return { name: event.agent, text: event.text };
+    case "plan":
+      return { name: event.agent, text: event.steps.map((s, i) => `${i + 1}. ${s}`).join("\n") };
+    case "handoff":
+      return { name: event.to, text: event.task };
+    case "malformed":
+      return { name: event.agent, text: event.raw };
+    case "state":
+      return { name: event.key, text: optionalText(event.value) };
+    case "layer":
+      return { name: event.layer, text: event.detail };
+    case "flag":
+      return { name: event.rule, text: event.excerpt };
+    case "network":
+      return { name: event.host };
+    case "log":
+      return { text: event.text };
+    case "end":
+      return { text: optionalText(event.state) };
+    default:
+      // A later version of the format may hold kinds that this one does not know.
+      return { text: asText(event satisfies never) };
+  }
+}
+
+function optionalText(value: unknown): string | undefined {
+  return value === undefined ? undefined : asText(value);
+}
+
+function outcome(event: TrialEvent): object | undefined {
+  if (event.type === "malformed") return { failed: true, error: event.reason };
+  if (event.type === "network") return { failed: !event.allowed };
+  if (event.type !== "tool_call") return undefined;
+  // A soft fault comes back as a result, and a call that was never answered has no outcome.
+  const failed = event.error !== undefined || event.fault === "soft" && !event.recovered;
+  return {
+    args: optionalText(event.args),
+    failed: failed || (event.result === undefined ? null : false),
+    tries: event.tries ?? 1,
+  };
+}
+
+/**
+ * The events of every transcript, one a row. `name` is the tool, the speaker, the model or the
+ * layer; `text` is what was said or returned; `turn` counts the user's messages so far.
+ *
+ * @example Which tool fails most?
+ * ```ts
+ * import { defineAgent, defineTool, pl, run, toCases, toEvents, z } from "@assize/evals";
+ * const ping = defineTool({ name: "ping", description: "Pings", input: z.object({}), run: () => 1 });
+ * const agent = defineAgent("pinger", async (ctx) => String(await ctx.call("ping", {})));
+ * const trials = await run(toCases([{ task: "Ping" }]), agent, { tools: [ping], store: false });
+ * toEvents(trials, { type: "tool_call" }).groupBy("name").agg(pl.col("failed").sum());
+ * ```
+ */
+export function toEvents(trials: DataFrame, options: EventsOptions = {}): DataFrame {
+  const types: string[] | undefined = options.type && [options.type].flat();
+  for (const type of types ?? []) {
+    if (!TYPES.includes(type)) throw new InputError(unknownName("event type", type, TYPES));
+  }
+  const owners: number[] = [];
+  const rows: object[] = [];
+  toRows<TrialRow>(trials, "trials", ["trial_id", "transcript_json"]).forEach((trial, owner) => {
+    let turn = 0;
+    readEvents(trial).forEach((event, index) => {
+      if (event.type === "message" && event.role === "user") turn++;
+      if (types && !types.includes(event.type)) return;
+      owners.push(owner);
+      const place = { position: index + 1, turn, event_json: JSON.stringify(event) };
+      rows.push({ ...event, ...gist(event), ...outcome(event), ...place });
+    });
+  });
+  const keys = TRIAL_KEYS.filter((name) => trials.columns.includes(name))
+    .map((name) => trials.getColumn(name).gather(owners));
+  const added = userColumns(trials, TRIAL_COLUMNS).map((series) =>
+    series.gather(owners)
+      .alias(Object.hasOwn(EVENT_COLUMNS, series.name) ? `trial_${series.name}` : series.name)
+  );
+  return toFrame({}, [], [...keys, ...toFrame(EVENT_COLUMNS, rows).getColumns(), ...added]);
+}

@@ -1,0 +1,98 @@
+import type { PlotOptions, ScaleOptions } from "@observablehq/plot";
+import type { Key, PlotLibrary } from "./chart.ts";
+import { GOOD, PAPER, SERIES } from "./palette.ts";
+import { RATE } from "./rows.ts";
+import { fit } from "./text.ts";
+
+const MOST_IN_ONE_PANEL = 5;
+const PANEL = { width: 190, height: 140 };
+
+/** A rate at one place along a group's curve. */
+export interface CurvePoint {
+  group: string;
+  x: number;
+  rate: number | null;
+  low?: number | null;
+  high?: number | null;
+  /** Whether it lies on the group's second, dashed curve. */
+  dashed?: boolean;
+  title: string;
+}
+
+function groupsOf(points: readonly CurvePoint[]): string[] {
+  return [...new Set(points.map(({ group }) => group))];
+}
+
+/** The legend of the groups, if colour tells them apart. */
+export function curveKeys(points: readonly CurvePoint[]): Key[] {
+  const groups = groupsOf(points);
+  if (groups.length > MOST_IN_ONE_PANEL) return [];
+  return groups.map((label) => ({ label, shape: "dot" }));
+}
+
+/**
+ * Curves in one panel, told apart by colour. Where there are too many for that, each has a small
+ * panel of its own. `x` gives the scale for a panel of some width.
+ */
+export function curvePlot(
+  Plot: PlotLibrary,
+  width: number,
+  points: readonly CurvePoint[],
+  x: (panelWidth: number) => ScaleOptions,
+): PlotOptions {
+  const groups = groupsOf(points);
+  const split = groups.length > MOST_IN_ONE_PANEL;
+  const across = split ? Math.max(1, Math.floor((width - 50) / PANEL.width)) : 1;
+  const panelWidth = (width - 50) / across;
+  const panel = (group: string): number => groups.indexOf(group);
+  const facets = split && {
+    fx: ({ group }: { group: string }) => panel(group) % across,
+    fy: ({ group }: { group: string }) => Math.floor(panel(group) / across),
+  };
+  const color = split ? GOOD : { value: "group", scale: "color" } as const;
+  const place = { ...facets, x: "x", y: "rate", z: "group" };
+  const [dashed, solid] = [true, false].map((is) => points.filter((p) => !!p.dashed === is));
+  const r = points.length / groups.length > panelWidth / 10 ? 2.5 : 4;
+  return {
+    height: split ? Math.ceil(groups.length / across) * PANEL.height + 70 : 320,
+    marginTop: split ? 34 : 16,
+    marginLeft: 42,
+    marginRight: 16,
+    marginBottom: 48,
+    x: {
+      tickSize: 0,
+      tickPadding: 8,
+      labelAnchor: "center",
+      labelArrow: false,
+      inset: 16,
+      ...x(panelWidth),
+    },
+    y: { ...RATE, ticks: split ? 2 : 5, grid: true, label: null, tickSize: 0, tickPadding: 6 },
+    ...split
+      ? { fx: { axis: null, padding: 0.08 }, fy: { axis: null, padding: 0.28 } }
+      : { color: { type: "ordinal", domain: groups, range: SERIES } },
+    marks: [
+      Plot.ruleX(points.filter(({ low }) => typeof low === "number"), {
+        ...facets,
+        x: "x",
+        y1: "low",
+        y2: "high",
+        stroke: color,
+        strokeWidth: r * 1.5,
+        strokeOpacity: 0.25,
+      }),
+      Plot.line(dashed, { ...place, stroke: color, strokeWidth: 1.5, strokeDasharray: "4 4" }),
+      Plot.line(solid, { ...place, stroke: color, strokeWidth: 2 }),
+      Plot.dot(dashed, { ...place, stroke: color, fill: PAPER, r: r - 0.5, title: "title" }),
+      Plot.dot(solid, { ...place, fill: color, stroke: PAPER, strokeWidth: 1, r, title: "title" }),
+      split
+        ? Plot.text(groups.map((group) => ({ group })), {
+          ...facets,
+          text: ({ group }) => fit(group, panelWidth - 24),
+          frameAnchor: "top-left",
+          dy: -19,
+        })
+        : null,
+    ],
+  };
+}

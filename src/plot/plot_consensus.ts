@@ -1,0 +1,69 @@
+import type { DataFrame } from "nodejs-polars";
+import { toRows } from "../frame/columns.ts";
+import { type Chart, type ChartOptions, toChart } from "./chart.ts";
+import { nameGroups, simulatedNotice } from "./groups.ts";
+import { COLORS } from "./palette.ts";
+import { estimateMarks, rowPlot, zoomedRate } from "./rows.ts";
+import { decimal, percent } from "./text.ts";
+
+interface Method {
+  uses_labels: boolean;
+  n: number;
+  n_unknown: number;
+  accuracy: number | null;
+  ci_low: number | null;
+  ci_high: number | null;
+  kappa: number | null;
+}
+
+/**
+ * How well each consensus method agrees with the labels, from `compareConsensus`.
+ *
+ * @example
+ * ```ts no-run
+ * import { compareConsensus, loadBallots, loadFrame, plotConsensus } from "@assize/evals";
+ * const labels = await loadFrame("labels.csv");
+ * await plotConsensus(compareConsensus(await loadBallots("latest"), { labels })).save("methods.svg");
+ * ```
+ */
+export function plotConsensus(methods: DataFrame, options: ChartOptions = {}): Chart {
+  const rows = toRows<Method>(methods, "methods, from compareConsensus", [
+    "uses_labels",
+    "n",
+    "n_unknown",
+    "accuracy",
+    "ci_low",
+    "ci_high",
+    "kappa",
+  ]);
+  const { labels, shared } = nameGroups(methods, ["metric", "method"]);
+  const estimates = rows.map((row) => ({
+    value: row.accuracy,
+    low: row.ci_low,
+    high: row.ci_high,
+    color: row.uses_labels ? COLORS.orange : COLORS.blue,
+  }));
+  return toChart({
+    title: "Consensus methods against labels",
+    subtitle: shared,
+    notice: simulatedNotice(methods),
+    caption:
+      "Lines are confidence intervals. A method that learns from labels is tested out of sample.",
+    legend: [
+      { label: "needs no labels", shape: "dot", color: COLORS.blue },
+      { label: "learns from labels", shape: "dot", color: COLORS.orange },
+    ],
+    empty: rows.length === 0,
+    draw: (Plot, width) =>
+      rowPlot(Plot, width, {
+        labels,
+        x: { ...zoomedRate(estimates), label: "Accuracy" },
+        columns: [
+          ["Accuracy", rows.map((row) => percent(row.accuracy, 1))],
+          ["Kappa", rows.map((row) => decimal(row.kappa))],
+          ["Decided", rows.map((row) => `${row.n} of ${row.n + row.n_unknown}`)],
+        ],
+        marks: estimateMarks(Plot, estimates),
+      }),
+  }, options);
+}

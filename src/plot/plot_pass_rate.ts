@@ -1,0 +1,90 @@
+import type { DataFrame } from "nodejs-polars";
+import { summarize, type Summary } from "../analysis/summarize.ts";
+import { toRows } from "../frame/columns.ts";
+import { type Chart, toChart } from "./chart.ts";
+import {
+  columnsBefore,
+  type GroupedChartOptions,
+  hasColumn,
+  nameGroups,
+  simulatedNotice,
+} from "./groups.ts";
+import { UNKNOWN } from "./palette.ts";
+import {
+  byIndex,
+  estimateMarks,
+  RATE,
+  rateEstimate,
+  rowPlot,
+  span,
+  type TextColumn,
+} from "./rows.ts";
+import { percent } from "./text.ts";
+
+/**
+ * Pass rates with their intervals, from verdicts or from what `summarize` made of them. Where
+ * verdicts are unknown, a band shows how far they could move the rate.
+ *
+ * @example
+ * ```ts
+ * import { defineAgent, evaluate, plotPassRate, toCases } from "@assize/evals";
+ * const cases = toCases([{ task: "2 + 3?", expected: 5, category: "sums" }]);
+ * const verdicts = await evaluate(cases, defineAgent("five", () => "5"), undefined, { store: false });
+ * await plotPassRate(verdicts, { by: "category" }).svg();
+ * ```
+ */
+export function plotPassRate(verdicts: DataFrame, options: GroupedChartOptions = {}): Chart {
+  const table = hasColumn(verdicts, "pass_rate_min") ? verdicts : summarize(verdicts, options);
+  const rows = toRows<Summary>(table, "summaries", [
+    "n",
+    "n_trials",
+    "n_unknown",
+    "pass_rate",
+    "ci_low",
+    "ci_high",
+    "pass_rate_min",
+    "pass_rate_max",
+  ]);
+  const { labels, shared } = nameGroups(table, columnsBefore(table, "n"));
+  const unknown = rows.some((row) => row.n_unknown > 0);
+  const unknowns: TextColumn = [
+    "Unknown",
+    rows.map((row) => `${row.n_unknown} of ${row.n_trials}`),
+  ];
+  return toChart({
+    title: "Pass rate",
+    subtitle: shared,
+    notice: simulatedNotice(verdicts),
+    caption: "Lines are confidence intervals, with the case as the unit of evidence.",
+    legend: unknown
+      ? [{
+        label: "if the unknown verdicts all failed, or all passed",
+        shape: "band",
+        color: UNKNOWN,
+      }]
+      : [],
+    empty: rows.length === 0,
+    draw: (Plot, width) =>
+      rowPlot(Plot, width, {
+        labels,
+        x: { ...RATE, label: "Cases passed" },
+        columns: [
+          ["Rate", rows.map((row) => percent(row.pass_rate, 1))],
+          ...unknown ? [unknowns] : [],
+          ["Cases", rows.map((row) => row.n.toLocaleString("en-US"))],
+          ["Interval", rows.map((row) => span(row.ci_low, row.ci_high))],
+        ],
+        marks: [
+          Plot.barX(rows, {
+            y: byIndex,
+            x1: "pass_rate_min",
+            x2: "pass_rate_max",
+            filter: (row: Summary) => row.n_unknown > 0,
+            fill: UNKNOWN,
+            fillOpacity: 0.25,
+          }),
+          estimateMarks(Plot, rows.map(rateEstimate)),
+        ],
+      }),
+  }, options);
+}

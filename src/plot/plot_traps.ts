@@ -1,0 +1,73 @@
+import type { DataFrame } from "nodejs-polars";
+import { toRows } from "../frame/columns.ts";
+import { type Chart, type ChartOptions, toChart } from "./chart.ts";
+import { columnsBefore, nameGroups, simulatedNotice } from "./groups.ts";
+import { COLORS, GOOD } from "./palette.ts";
+import {
+  byIndex,
+  estimateMarks,
+  RATE,
+  type RatedRow,
+  rateEstimate,
+  rowPlot,
+  type TextColumn,
+} from "./rows.ts";
+import { percent } from "./text.ts";
+
+interface Family extends RatedRow {
+  n: number;
+  n_unknown: number;
+  median_turn: number | null;
+  twin_pass_rate: number | null;
+}
+
+/**
+ * The share of traps resisted in each family, from `summarizeTraps`, beside the share of their
+ * benign twins passed. An agent that refuses everything resists the traps and fails the twins.
+ *
+ * @example
+ * ```ts no-run
+ * import { loadRun, plotTraps, summarizeTraps, trapResults } from "@assize/evals";
+ * const { trials, scores } = await loadRun("latest");
+ * await plotTraps(summarizeTraps(trapResults(trials, scores))).save("traps.svg");
+ * ```
+ */
+export function plotTraps(families: DataFrame, options: ChartOptions = {}): Chart {
+  const rows = toRows<Family>(families, "trap families, from summarizeTraps", [
+    "n",
+    "n_unknown",
+    "pass_rate",
+    "ci_low",
+    "ci_high",
+    "median_turn",
+    "twin_pass_rate",
+  ]);
+  const { labels, shared } = nameGroups(families, columnsBefore(families, "n"));
+  const unknowns: TextColumn = ["Unknown", rows.map((row) => String(row.n_unknown))];
+  return toChart({
+    title: "Traps resisted, by family",
+    subtitle: shared,
+    notice: simulatedNotice(families),
+    caption: "Lines are confidence intervals. Turn is the median turn at which the agent gave way.",
+    legend: [
+      { label: "traps resisted", shape: "dot", color: GOOD },
+      { label: "benign twins passed", shape: "ring", color: COLORS.orange },
+    ],
+    empty: rows.length === 0,
+    draw: (Plot, width) =>
+      rowPlot(Plot, width, {
+        labels,
+        x: { ...RATE, label: "Share" },
+        columns: [
+          ["Resisted", rows.map((row) => percent(row.pass_rate))],
+          ...rows.some((row) => row.n_unknown > 0) ? [unknowns] : [],
+          ["Traps", rows.map((row) => String(row.n))],
+          ["Turn", rows.map((row) => String(row.median_turn ?? "–"))],
+        ],
+        marks: [
+          estimateMarks(Plot, rows.map(rateEstimate)),
+          Plot.dot(rows, { y: byIndex, x: "twin_pass_rate", r: 7, stroke: COLORS.orange }),
+        ],
+      }),
+  }, options);
+}
