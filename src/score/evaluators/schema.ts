@@ -1,0 +1,64 @@
+import { z } from "zod";
+import { objectSchema } from "../../case/expected_schema.ts";
+import type { JsonObject } from "../../identity/json.ts";
+import { InputError } from "../../input/errors.ts";
+import { describeIssues } from "../../input/problems.ts";
+import type { Evaluator, Grade } from "../evaluator.ts";
+import { readJsonAnswer } from "../matching/json_answer.ts";
+import { show } from "../matching/value.ts";
+import { builtin, type BuiltinOptions, expectation, listed, unless } from "./builtin.ts";
+import { runCheck } from "./check.ts";
+
+/**
+ * Passes an answer that is JSON, bare or in one fenced block, and fits a JSON Schema. `{}` asks
+ * only for JSON. Without a schema, it takes the case's expected answer, of type `schema`.
+ *
+ * @example
+ * ```ts
+ * import { jsonSchema } from "@assize/evals";
+ * const hasTotal = jsonSchema({ type: "object", required: ["total"] });
+ * ```
+ */
+export function jsonSchema(schema?: JsonObject, options: BuiltinOptions = {}): Evaluator {
+  // As JSON Schema, a zod schema has no keyword that constrains, and would pass nearly anything.
+  const value = objectSchema.refine(
+    (given) => !("_zod" in given),
+    "is a zod schema: use zodSchema",
+  );
+  const all = { ...options, value: schema };
+  return builtin(
+    { name: "json_schema", version: "1", shape: { value } },
+    all,
+    (testCase, result) => {
+      const check = schema
+        ? { type: "schema" as const, value: schema }
+        : expectation(testCase, "answer");
+      if (check.type !== "schema") throw new Error("the case's expected.answer is not a schema");
+      return runCheck(check, result);
+    },
+  );
+}
+
+/**
+ * Passes an answer that is JSON and that a zod schema accepts. The version follows the schema's
+ * form, and misses the code of a refinement.
+ *
+ * @example
+ * ```ts
+ * import { z, zodSchema } from "@assize/evals";
+ * const invoice = zodSchema(z.object({ total: z.number().positive() }));
+ * ```
+ */
+export function zodSchema(schema: z.ZodType, options: BuiltinOptions = {}): Evaluator {
+  if (schema?._zod === undefined) {
+    throw new InputError("Cannot make the evaluator zod_schema: it takes a schema of zod 4");
+  }
+  const all = { ...options, form: z.toJSONSchema(schema, { io: "input", unrepresentable: "any" }) };
+  const declaration = { name: "zod_schema", version: "1", shape: { form: objectSchema } };
+  return builtin(declaration, all, async (_case, { answer }): Promise<Grade> => {
+    const value = readJsonAnswer(answer);
+    if (value === undefined) return unless(`the answer ${show(answer)} is not JSON`);
+    const { error } = await schema.safeParseAsync(value);
+    return unless(error && listed(describeIssues(error)));
+  });
+}

@@ -1,0 +1,74 @@
+import { asNumber, readNumbers, sameNumber } from "./numbers.ts";
+
+/** How text is looked for. Left unset, `wholeWords` finds part of a word but not of a number. */
+export interface TextRules {
+  ignoreCase?: boolean;
+  wholeWords?: boolean;
+}
+
+const NEEDS_FOLDING = /[^ -~]| {2}/;
+const UNSPACED = String
+  .raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}`;
+// A script that has no spaces between words, or joins particles to them, has no boundary to ask for.
+const LETTER = String.raw`(?![${UNSPACED}])[\p{L}\p{M}\p{N}]`;
+const INSIDE_WORD = new RegExp(`(?<=${LETTER})(?=${LETTER})`, "uy");
+const INSIDE_NUMBER = /(?<=\d)(?=[.,]?\d)|(?<=\d[.,]|(?:^|[\s(=:$*])[-\u2212.]\$?)(?=\d)/y;
+const WORD = new RegExp(`[${UNSPACED}]|(?:${LETTER}|(?<=\\d)[.,](?=\\d))+`, "gu");
+
+/** Text less the differences that a reader does not see: spacing, quotation marks, Unicode form. */
+export function fold(text: string, ignoreCase: boolean): string {
+  const plain = NEEDS_FOLDING.test(text)
+    ? text.normalize("NFC").replace(/\p{Cf}/gu, "").replace(/\s+/g, " ")
+      .replace(/[\u2018\u2019]/g, "'").replace(/[\u201c\u201d]/g, '"')
+    : text;
+  return ignoreCase ? plain.toLowerCase() : plain;
+}
+
+/** Whether two texts are the same, but for the space around them, line ends and Unicode form. */
+export function sameText(a: string, b: string, ignoreCase = false): boolean {
+  if (a === b) return true;
+  const [x, y] = [a, b].map((text) => text.trim().replaceAll("\r\n", "\n").normalize("NFC"));
+  return ignoreCase ? x.toLowerCase() === y.toLowerCase() : x === y;
+}
+
+/** Where `wanted` first stands in `text`, or -1. Empty text is found nowhere. */
+export function findText(text: string, wanted: string, rules: TextRules): number {
+  const { wholeWords } = rules;
+  // A lone capital is an option's letter or a grade, and must not match the article "a".
+  const ignoreCase = rules.ignoreCase ?? !(wholeWords && /^[A-Z]$/.test(wanted));
+  const needle = fold(wanted, ignoreCase).trim();
+  if (needle === "") return -1;
+  const haystack = fold(text, ignoreCase).trimStart();
+  // Leading zeros mark a code, such as 00420, which is not the number 420.
+  const number = wholeWords && /^-?(?!0\d)\d[\d,.]*$/.test(needle) ? asNumber(needle) : undefined;
+  if (number) return readNumbers(haystack).find((found) => sameNumber(found, number))?.index ?? -1;
+  const splits = (index: number): boolean =>
+    wholeWords !== false &&
+    (testAt(INSIDE_NUMBER, haystack, index) ||
+      (wholeWords === true && testAt(INSIDE_WORD, haystack, index)));
+  let index = haystack.indexOf(needle);
+  while (index >= 0 && (splits(index) || splits(index + needle.length))) {
+    index = haystack.indexOf(needle, index + 1);
+  }
+  return index;
+}
+
+function testAt(sticky: RegExp, text: string, index: number): boolean {
+  sticky.lastIndex = index;
+  return sticky.test(text);
+}
+
+/** The F1 of the words that two texts share, as in SQuAD (Rajpurkar et al., 2016). */
+export function wordF1(text: string, reference: string): number {
+  const [given, wanted] = [text, reference].map((each) => fold(each, true).match(WORD) ?? []);
+  const unused = new Map<string, number>();
+  for (const word of wanted) unused.set(word, (unused.get(word) ?? 0) + 1);
+  let shared = 0;
+  for (const word of given) {
+    const left = unused.get(word) ?? 0;
+    if (left === 0) continue;
+    unused.set(word, left - 1);
+    shared++;
+  }
+  return shared === 0 ? 0 : 2 * shared / (given.length + wanted.length);
+}
