@@ -1,4 +1,5 @@
-import { InputError, messageOf } from "./errors.ts";
+import { fileURLToPath } from "node:url";
+import { InputError, messageOf, refusal } from "./errors.ts";
 
 /** The largest file that is read whole. V8 holds no string much longer. */
 export const MAX_FILE_BYTES = 500 * 2 ** 20;
@@ -41,4 +42,26 @@ export function decodeText(bytes: Uint8Array): string {
 /** A file's text, in whatever encoding it was saved. */
 export async function readText(path: string | URL, limit = MAX_FILE_BYTES): Promise<string> {
   return decodeText(await readBytes(path, limit));
+}
+
+/** The text of a data file, less a Markdown fence round it. A binary file is refused. */
+export function decodeDocument(bytes: Uint8Array, action: string): string {
+  if (bytes[0] === 0xd0 && bytes[1] === 0xcf) {
+    throw refusal(action, ["it is an .xls or a locked workbook; save it as .xlsx or .csv"]);
+  }
+  const text = decodeText(bytes);
+  const start = text.slice(0, 2000);
+  if ((start.match(/[^\P{Cc}\s]/gu)?.length ?? 0) > 4 + start.length / 20) {
+    throw refusal(action, ["it is not text, nor a format that is known"]);
+  }
+  if (!text.startsWith("```") || !text.trimEnd().endsWith("```")) return text;
+  return text.trimEnd().slice(0, -3).replace(/^.*/, "");
+}
+
+/** A path or a `file:` URL as a path. Anything else is refused, as nothing is downloaded. */
+export function localPath(path: string | URL): string {
+  if (typeof path === "string" && !/^(https?|file):\/\//i.test(path)) return path;
+  if (String(path).startsWith("file:")) return fileURLToPath(path);
+  const found = typeof path === "string" || path instanceof URL ? path : typeof path;
+  throw new InputError(`Expected the path of a file on this machine, and found ${found}`);
 }

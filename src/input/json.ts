@@ -1,0 +1,148 @@
+import { messageOf, refusal } from "./errors.ts";
+import { MAX_LINE_LENGTH, MAX_NESTING, MAX_PROBLEMS, mebibytes } from "./limits.ts";
+
+/** The values of a JSON or JSON Lines text. */
+export interface JsonFile {
+  /** The items of a top-level list, or else each top-level value. */
+  rows: unknown[];
+  /** The line, from 1, on which a row starts. */
+  line(index: number): number;
+}
+
+/** A regular expression's source for a JSON string. */
+export const STRING = String.raw`"[^"\\\n]*(?:\\.[^"\\\n]*)*"`;
+
+const COMMENT = String.raw`//[^\n]*`;
+const LONG_INTEGER = /(?:^|[:,[\s])-?\d{16,}\s*(?:[,}\]]|$)/;
+const LAX = new RegExp(
+  String.raw`${STRING}|${COMMENT}|,(?=\s*[}\]])|NaN|-?Infinity|-?\d[\d.eE+-]{15,}`,
+  "g",
+);
+const STRUCTURE = new RegExp(String.raw`${STRING}|${COMMENT}|[{}[\]]|[^\s"{}[\],:]+`, "g");
+
+function mend(token: string): string {
+  if (token[0] === '"') return token;
+  if (token[0] === "/" || token === ",") return "";
+  if (token === "NaN") return "null";
+  const unsafe = /^-?\d+$/.test(token) && !Number.isSafeInteger(Number(token));
+  return unsafe || token.endsWith("Infinity") ? `"${token}"` : token;
+}
+
+/**
+ * `JSON.parse` for what people and Python write: it takes comments, trailing commas and NaN (as
+ * null), and gives a whole number that a double would round as text.
+ */
+export function parseJson(text: string): unknown {
+  let value: unknown;
+  try {
+    if (!LONG_INTEGER.test(text)) value = JSON.parse(text);
+  } catch {
+    // It is tried again, mended.
+  }
+  if (value === undefined) value = JSON.parse(text.replace(LAX, mend));
+  if (text.length > 2 * MAX_NESTING) requireShallow(value, 0);
+  return value;
+}
+
+function requireShallow(value: unknown, depth: number): void {
+  if (typeof value !== "object" || value === null) return;
+  if (depth >= MAX_NESTING) throw new RangeError(`it nests more than ${MAX_NESTING} deep`);
+  for (const item of Array.isArray(value) ? value : Object.values(value)) {
+    requireShallow(item, depth + 1);
+  }
+}
+
+/** Reads one JSON value, JSON Lines, or indented values one after another, whichever it is. */
+export function parseJsonFile(source: string, action: string): JsonFile {
+  const text = source.includes("\r") ? source.replace(/\r\n?/g, "\n") : source;
+  const first = /^\s*?^(?![ \t]*\/\/)(.*\S.*)$/m.exec(text.slice(0, 4096).replace(/^\/\/.*/gm, ""));
+  const indented = /^\s*\[?\s*(\{|\{.*[{[,])?\s*$/.test(first?.[1] ?? "");
+  const { rows, line } = text.trim() === ""
+    ? { rows: [], line: () => 1 }
+    : indented
+    ? parseIndented(text, action)
+    : parseLines(text, action);
+  if (rows.length !== 1 || !Array.isArray(rows[0])) return { rows, line };
+  let starts: number[] | undefined;
+  return {
+    rows: rows[0],
+    line: (index) => (starts ??= valuesAt(text, 1).map((v) => v.line))[index],
+  };
+}
+
+function parseLines(text: string, action: string): JsonFile {
+  const rows: unknown[] = [];
+  const numbers: number[] = [];
+  const problems: string[] = [];
+  const lines = text.split("\n");
+  for (let index = 0; index < lines.length && problems.length < MAX_PROBLEMS; index++) {
+    const line = lines[index].trim();
+    if (line === "" || line.startsWith("//")) continue;
+    try {
+      if (line.length > MAX_LINE_LENGTH && lines.length > 2) {
+        throw new RangeError(`it is longer than ${mebibytes(MAX_LINE_LENGTH)}`);
+      }
+      rows.push(parseJson(line.endsWith(",") ? line.slice(0, -1) : line));
+      numbers.push(index + 1);
+    } catch (error) {
+      problems.push(`line ${index + 1}: ${causeOf(error)}`);
+      // A first line that is not whole may open one value that runs over several.
+      if (rows.length === 0 && line[0] === "[") return parseIndented(text, action);
+    }
+  }
+  if (problems.length === 0) return { rows, line: (index) => numbers[index] };
+  try {
+    return parseIndented(text, action);
+  } catch {
+    throw refusal(action, problems);
+  }
+}
+
+function parseIndented(text: string, action: string): JsonFile {
+  try {
+    return { rows: [parseJson(text)], line: () => 1 };
+  } catch (error) {
+    if (!(error instanceof SyntaxError)) throw refusal(action, [causeOf(error)]);
+  }
+  const starts = valuesAt(text, 0);
+  const rows = starts.map(({ offset, line }, index) => {
+    const part = text.slice(offset, starts[index + 1]?.offset).trimEnd().replace(/,$/, "");
+    try {
+      return parseJson(part);
+    } catch (error) {
+      throw refusal(action, [`line ${line + lineOfError(error, part) - 1}: ${causeOf(error)}`]);
+    }
+  });
+  return { rows, line: (index) => starts[index].line };
+}
+
+/** Where the values at some depth start. */
+function valuesAt(text: string, wanted: number): { offset: number; line: number }[] {
+  const starts = [];
+  let depth = 0, line = 1, lineEnd = text.indexOf("\n");
+  for (const { 0: token, index: offset } of text.matchAll(STRUCTURE)) {
+    if (token === "}" || token === "]") depth--;
+    else if (depth === wanted && !token.startsWith("//")) {
+      for (; lineEnd >= 0 && lineEnd < offset; line++) lineEnd = text.indexOf("\n", lineEnd + 1);
+      starts.push({ offset, line });
+    }
+    if (token === "{" || token === "[") depth++;
+  }
+  return starts;
+}
+
+/** V8 gives the line of a syntax error, or else quotes the text on each side of it. */
+function lineOfError(error: unknown, text: string): number {
+  const message = messageOf(error);
+  const stated = /\(line (\d+) column/.exec(message);
+  if (stated) return Number(stated[1]);
+  const [, cut, quoted] = /, (\.\.\.)?"(.*)"(?:\.\.\.)? is not valid JSON$/s.exec(message) ?? [];
+  const offset = quoted ? text.indexOf(quoted) + (cut ? 10 : 0) : text.length;
+  return text.slice(0, offset).split("\n").length;
+}
+
+function causeOf(error: unknown): string {
+  const message = messageOf(error);
+  if (!(error instanceof SyntaxError)) return message;
+  return `it is not JSON (${message.replace(/( in JSON)? at position .*|, (\.\.\.)?".*/s, "")})`;
+}
