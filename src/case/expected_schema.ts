@@ -114,20 +114,25 @@ function expandToolArgs(value: unknown): unknown {
   return isObject(value) ? Object.entries(value).map(([tool, args]) => ({ tool, args })) : value;
 }
 
+const shape = {
+  answer: checkSchema.optional(),
+  rubric: z.string().min(1).optional(),
+  checks: z.array(checkSchema).optional(),
+  decline: z.boolean().optional(),
+  required_tools: names.optional(),
+  forbidden_tools: names.optional(),
+  tool_args: z.preprocess(expandToolArgs, z.array(call)).optional(),
+  golden_trajectory: trajectory.optional(),
+  forbidden_content: names.optional(),
+  state: objectSchema.optional(),
+  max_steps: z.int().nonnegative().optional(),
+};
+
+/** The fields that `expected` may have. */
+export const EXPECTED_FIELDS: readonly string[] = Object.keys(shape);
+
 /** A case's `expected`, or its short form: the answer alone. */
 export const expectedSchema: z.ZodType<Expected> = z.preprocess(
   (value) => isObject(value) ? value : { answer: value },
-  strictObject({
-    answer: checkSchema.optional(),
-    rubric: z.string().min(1).optional(),
-    checks: z.array(checkSchema).optional(),
-    decline: z.boolean().optional(),
-    required_tools: names.optional(),
-    forbidden_tools: names.optional(),
-    tool_args: z.preprocess(expandToolArgs, z.array(call)).optional(),
-    golden_trajectory: trajectory.optional(),
-    forbidden_content: names.optional(),
-    state: objectSchema.optional(),
-    max_steps: z.int().nonnegative().optional(),
-  }),
+  strictObject(shape),
 );

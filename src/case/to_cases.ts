@@ -1,13 +1,16 @@
 import type { DataFrame, Series } from "nodejs-polars";
 import { inferColumns, isFrame, toFrame } from "../frame/columns.ts";
+import { frameRecords } from "../frame/records.ts";
 import { CASE_COLUMNS, isPromised } from "../frame/schemas.ts";
 import { hashValue } from "../identity/hash.ts";
 import { canonicalJson, isObject } from "../identity/json.ts";
 import { messageOf, refusal, warn } from "../input/errors.ts";
+import { MAX_PROBLEMS } from "../input/limits.ts";
 import { nearest } from "../input/nearest.ts";
 import { describeIssues } from "../input/problems.ts";
 import type { Case } from "./case.ts";
 import { CASE_FIELDS, caseSchema } from "./case_schema.ts";
+import { EXPECTED_FIELDS } from "./expected_schema.ts";
 
 /** Where some rows came from, for messages. */
 export interface RowSource {
@@ -26,7 +29,6 @@ export interface ParsedCase {
 
 const ROWS: RowSource = { action: "make cases", place: (index) => `row ${index + 1}` };
 const FIELDS = new Set(CASE_FIELDS);
-const MAX_PROBLEMS = 100;
 const PROSE_WORDS = 20;
 
 /**
@@ -40,10 +42,10 @@ const PROSE_WORDS = 20;
  * ```
  */
 export function toCases(rows: readonly object[] | DataFrame): DataFrame {
-  return casesFrom(isFrame(rows) ? rows.toRecords() : rows, ROWS);
+  return casesFrom(isFrame(rows) ? frameRecords(rows).rows : rows, ROWS);
 }
 
-/** Validates rows, and makes a cases frame of them. */
+/** Validates rows, and makes a cases frame of them. A row that could not be read is an Error. */
 export function casesFrom(rows: readonly unknown[], source: RowSource): DataFrame {
   if (!Array.isArray(rows)) throw refusal(source.action, [`expected a list, found ${typeof rows}`]);
   const problems: string[] = [];
@@ -64,6 +66,7 @@ export function casesFrom(rows: readonly unknown[], source: RowSource): DataFram
   }
   if (problems.length > 0) throw refusal(source.action, problems);
   warnOfProse(parsed, source);
+  warnOfUnsupported(parsed, source);
   return casesFrame(parsed, inferColumns(parsed.map(({ columns }) => columns)));
 }
 
@@ -78,8 +81,9 @@ export function casesFrame(cases: readonly ParsedCase[], extra: Series[] = []): 
 /** A function from a row to its case or its problems. Identical rows with no id are numbered. */
 export function caseParser(): (row: unknown) => ParsedCase | string[] {
   const copies = new Map<string, number>();
-  const columnProblems = new Map<string, string | null>();
+  const columnsSeen = new Set<string>();
   return (row) => {
+    if (row instanceof Error) return [row.message];
     if (!isObject(row)) return [`expected an object, found ${JSON.stringify(row)?.slice(0, 40)}`];
     const fields: Record<string, unknown> = {};
     let columns: Record<string, unknown> | undefined;
@@ -90,8 +94,9 @@ export function caseParser(): (row: unknown) => ParsedCase | string[] {
     }
     const problems: string[] = [];
     for (const key in columns) {
-      if (!columnProblems.has(key)) columnProblems.set(key, columnProblem(key));
-      const problem = columnProblems.get(key);
+      // A column's fault is told once, not for every row.
+      const problem = columnsSeen.has(key) ? null : columnProblem(key);
+      columnsSeen.add(key);
       if (problem) problems.push(problem);
     }
     try {
@@ -115,7 +120,10 @@ export function caseParser(): (row: unknown) => ParsedCase | string[] {
 }
 
 function columnProblem(key: string): string | null {
-  if (isPromised(key)) return `"${key}" is a column that Assize writes; rename it`;
+  if (isPromised(key)) {
+    return `"${key}" is a column that Assize writes; rename it or leave it out`;
+  }
+  if (key.includes("_") && EXPECTED_FIELDS.includes(key)) return `"${key}" belongs inside expected`;
   const field = nearest(key, CASE_FIELDS, key.length >= 8 ? 2 : key.length >= 6 ? 1 : 0);
   return field && `"${key}" looks like a slip for "${field}"; mend or rename it`;
 }
@@ -129,6 +137,20 @@ function warnOfProse(cases: readonly ParsedCase[], source: RowSource): void {
   if (index < 0) return;
   warn(
     `${source.place(index)} expects long prose, which an answer must contain word for word. ` +
-      "To have a judge read it, put it in expected.rubric.",
+      'To have a judge read it, put it in expected.rubric, or load it with answerType "rubric".',
   );
+}
+
+function warnOfUnsupported(cases: readonly ParsedCase[], source: RowSource): void {
+  const firstRows = new Map<string, number>();
+  cases.forEach(({ case: { expected } }, index) => {
+    for (const check of expected?.checks ?? []) {
+      if (check.type === "unsupported" && !firstRows.has(check.name)) {
+        firstRows.set(check.name, index);
+      }
+    }
+  });
+  if (firstRows.size === 0) return;
+  const names = [...firstRows].map(([name, index]) => `${name} (first at ${source.place(index)})`);
+  warn(`These assertions cannot be honoured, and will score as errors: ${names.join(", ")}.`);
 }

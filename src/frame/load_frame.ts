@@ -1,11 +1,11 @@
 import pl, { type DataFrame, type Series } from "nodejs-polars";
-import { isObject, tryParseJson } from "../identity/json.ts";
-import { normalName, readBoolean, readNumber } from "../input/cell.ts";
+import { isObject } from "../identity/json.ts";
+import { normalName } from "../input/cell.ts";
 import { excerpt, messageOf, refusal } from "../input/errors.ts";
 import { MAX_PROBLEMS } from "../input/limits.ts";
-import type { Table, TableOptions } from "../input/table.ts";
+import type { TableOptions } from "../input/table.ts";
 import { localPath, MAX_FILE_BYTES, readBytes } from "../input/text.ts";
-import { type ColumnType, inferSeries, type Schema, toSeries } from "./columns.ts";
+import { inferSeries, type Schema, toSeries } from "./columns.ts";
 import { showBriefly } from "./display.ts";
 import { unguardText } from "./formula.ts";
 import { isParquet, parseParquet, parseRecords, type Records } from "./records.ts";
@@ -16,6 +16,7 @@ import {
   TRIAL_COLUMNS,
   VERDICT_COLUMNS,
 } from "./schemas.ts";
+import { FITS, inferCells, readCell } from "./typed_cells.ts";
 
 /** Each kind of frame is known by two of its columns. */
 const KINDS: [marks: string[], schema: Schema][] = [
@@ -24,17 +25,6 @@ const KINDS: [marks: string[], schema: Schema][] = [
   [["trial_id", "juror"], { ...SCORE_COLUMNS, juror: "string", round: "int", quote_found: "bool" }],
   [["case_id", "case_json"], CASE_COLUMNS],
 ];
-
-const FITS: Record<ColumnType, [wanted: string, test: (value: unknown) => boolean]> = {
-  string: ["text", (value) => typeof value === "string"],
-  int: ["a whole number", Number.isSafeInteger],
-  float: ["a number", (value) => typeof value === "number"],
-  bool: ["true or false", (value) => typeof value === "boolean"],
-  strings: [
-    'a list such as ["a", "b"]',
-    (value) => Array.isArray(value) && value.every((item) => typeof item === "string"),
-  ],
-};
 
 /**
  * Loads a frame from Parquet, JSON Lines, JSON, CSV, TSV or xlsx. The promised columns of cases,
@@ -97,39 +87,4 @@ function frameOf({ rows, place, table }: Records, action: string): DataFrame {
   });
   if (problems.length > 0) throw refusal(action, problems);
   return showBriefly(pl.DataFrame(columns));
-}
-
-/** A cell as a value of some type if it spells one, or else as its text. */
-function readCell(table: Table, index: number, column: string, type: ColumnType): unknown {
-  const cell = table.rows[index][column];
-  if (type === "string") {
-    return cell === "" && !table.isText(index, column) ? null : unguardText(cell);
-  }
-  if (cell.trim() === "") return null;
-  if (type === "bool") return readBoolean(cell) ?? cell;
-  if (type === "strings") return tryParseJson(cell) ?? cell;
-  return /^(NaN|-?Infinity)$/.test(cell) ? Number(cell) : readNumber(cell, table.decimal) ?? cell;
-}
-
-/** A column's cells as the first type that they all spell. */
-function inferCells(table: Table, column: string): unknown[] {
-  const read = (type: ColumnType): unknown[] =>
-    table.rows.map((_, index) => readCell(table, index, column, type));
-  const cells = table.rows.map((row) => row[column]);
-  const all = (pattern: RegExp): boolean => cells.every((cell) => pattern.test(cell));
-  const marked = cells.some((_, index) => table.isText(index, column));
-  const type = all(/^$|^\[["\]]/) && cells.some(Boolean)
-    ? "strings"
-    : marked
-    ? "string"
-    : all(/^\s*(true|false)?\s*$/i)
-    ? "bool"
-    : "float";
-  try {
-    const values = read(type);
-    if (values.every((value) => value === null || FITS[type][1](value))) return values;
-  } catch {
-    // A number whose decimal mark is in doubt stays as it was written.
-  }
-  return read("string");
 }

@@ -1,0 +1,133 @@
+import { basename } from "node:path";
+import type { Records } from "../../frame/records.ts";
+import { isObject } from "../../identity/json.ts";
+import { normalName } from "../../input/cell.ts";
+import { messageOf, warn } from "../../input/errors.ts";
+import { parseLiteral } from "../../input/literal.ts";
+import { isChat } from "../chat.ts";
+import { isFileName, MissingFileError, resolveRefs, SuiteFiles } from "./references.ts";
+import { isPromptfooColumn, readSheetRow } from "./sheet.ts";
+
+type Fields = Record<string, unknown>;
+
+/** One test, and the tests whose variables and assertions it inherits, outermost first. */
+export interface Test {
+  place: string;
+  layers: unknown[];
+}
+
+/** A promptfoo configuration, or a file of tests, with the files that it names read. */
+export interface Suite {
+  tests: Test[];
+  /** Templates: text, or lists of chat messages. */
+  prompts: unknown[];
+  files: SuiteFiles;
+}
+
+function isSheetRow(row: unknown): row is Fields {
+  return isObject(row) &&
+    Object.keys(row).some((key) => key[0] === "_" && isPromptfooColumn(normalName(key)));
+}
+
+function isTest(row: unknown): boolean {
+  return isObject(row) && ("vars" in row || Array.isArray(row.assert)) || isSheetRow(row);
+}
+
+function isConfig(row: unknown): row is Fields {
+  return isObject(row) &&
+    (["prompts", "providers", "defaultTest", "scenarios"].some((key) => key in row) &&
+        ("tests" in row || "scenarios" in row) ||
+      [row.tests].flat().some((test) => isFileName(test) || isTest(test)));
+}
+
+/** Whether some rows are promptfoo's. */
+export function isPromptfoo({ rows }: Records): boolean {
+  return rows.length === 1 && isConfig(rows[0]) || rows.slice(0, 20).some(isTest);
+}
+
+/** Gathers a suite's tests and prompts. `prompt` takes the place of the suite's own. */
+export async function readSuite(records: Records, path?: string, prompt?: string): Promise<Suite> {
+  const files = new SuiteFiles(path);
+  const [root] = records.rows;
+  if (records.rows.length !== 1 || !isConfig(root)) {
+    return { tests: testsOf(records, ""), prompts: await readPrompts(prompt, files), files };
+  }
+  const config = resolveRefs(root) as Fields;
+  const load = async (value: unknown): Promise<unknown> =>
+    isFileName(value) ? await files.value(value) : value;
+
+  async function gather(listed: unknown, at: (string | number)[]): Promise<Test[]> {
+    const tests: Test[][] = [];
+    for (const [index, entry] of [listed ?? []].flat().entries()) {
+      const place = records.place(0, [...at, index]);
+      const name = isObject(entry) && !isTest(entry) ? entry.path : entry;
+      if (typeof name !== "string") tests.push([{ place, layers: [entry] }]);
+      else {
+        const paths = await files.find(name).catch((error) => {
+          throw new Error(`${place}: ${messageOf(error)}`);
+        });
+        for (const path of paths) {
+          tests.push(testsOf(await files.records(path), `${basename(path)}, `));
+        }
+      }
+    }
+    return tests.flat();
+  }
+
+  let tests = await gather(config.tests, ["tests"]);
+  const scenarios = await Promise.all([config.scenarios ?? []].flat().map(load));
+  for (const [index, scenario] of scenarios.flat().entries()) {
+    const { config: settings, tests: listed } = Object(scenario);
+    const inner = await gather(listed ?? {}, ["scenarios", index, "tests"]);
+    for (const { layers: outer } of await gather(settings ?? {}, ["scenarios", index, "config"])) {
+      tests = tests.concat(
+        inner.map(({ place, layers }) => ({ place, layers: [...outer, ...layers] })),
+      );
+    }
+  }
+  const defaults = await load(config.defaultTest ?? {});
+  return {
+    tests: tests.map(({ place, layers }) => ({ place, layers: [defaults, ...layers] })),
+    prompts: await readPrompts(prompt ?? config.prompts, files),
+    files,
+  };
+}
+
+function testsOf({ rows, place, table }: Records, file: string): Test[] {
+  return rows.map((row, index) => {
+    const flat = table !== undefined || isSheetRow(row) ||
+      (isObject(row) && !isTest(row) && !("description" in row));
+    return { place: file + place(index), layers: [flat ? readSheetRow(row as Fields) : row] };
+  });
+}
+
+async function readPrompts(listed: unknown, files: SuiteFiles): Promise<unknown[]> {
+  const named = isObject(listed) && !("raw" in listed || "id" in listed)
+    ? Object.keys(listed)
+    : listed;
+  const prompts: unknown[] = [];
+  for (const entry of [named ?? []].flat()) {
+    const text = String(isObject(entry) ? entry.raw ?? entry.id : entry);
+    if (!isFileName(text) && !/^[^\s{]+\.(txt|md|j2|json|ya?ml|[cm]?[jt]s|py)(:\w+)?$/.test(text)) {
+      prompts.push(text);
+      continue;
+    }
+    try {
+      const value = await files.value(text);
+      for (const one of isChat(value) ? [value] : [value].flat()) {
+        prompts.push(
+          ...typeof one === "string" ? one.split(/\r?\n---\r?\n/) : [isChat([one]) ? [one] : one],
+        );
+      }
+    } catch (error) {
+      if (!(error instanceof MissingFileError)) {
+        throw new Error(`prompts: ${messageOf(error)}; give the text in the option prompt`);
+      }
+      warn(`A prompt is missing (${error.message}), so the tests' variables stand as the tasks.`);
+    }
+  }
+  return prompts.map((prompt) => {
+    const chat = typeof prompt === "string" ? parseLiteral(prompt) : prompt;
+    return isChat(chat) ? chat : prompt;
+  });
+}
