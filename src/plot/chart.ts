@@ -47,6 +47,8 @@ export interface Figure {
   /** A warning that no option can take off, such as that the model is simulated. */
   notice?: string;
   legend?: readonly Key[];
+  /** What the numbers 1, 2, 3… in the chart stand for. */
+  footnotes?: readonly string[];
   /** Whether there is nothing to draw, or what to say of that. */
   empty: boolean | string;
   draw(plot: PlotLibrary, width: number): PlotOptions;

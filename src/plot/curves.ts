@@ -4,8 +4,9 @@ import { GOOD, PAPER, SERIES } from "./palette.ts";
 import { RATE } from "./rows.ts";
 import { fit } from "./text.ts";
 
-const MOST_IN_ONE_PANEL = 5;
-const PANEL = { width: 190, height: 140 };
+const MOST_CURVES = 5;
+const FACET = { axis: null, paddingOuter: 0, round: false };
+const PANEL = { width: 145, height: 120 };
 
 /** A rate at one place along a group's curve. */
 export interface CurvePoint {
@@ -23,11 +24,14 @@ function groupsOf(points: readonly CurvePoint[]): string[] {
   return [...new Set(points.map(({ group }) => group))];
 }
 
+/** Whether there are too many curves for one panel. */
+function crowded(points: readonly CurvePoint[]): boolean {
+  return new Set(points.map(({ group, dashed }) => `${!!dashed}${group}`)).size > MOST_CURVES;
+}
+
 /** The legend of the groups, if colour tells them apart. */
 export function curveKeys(points: readonly CurvePoint[]): Key[] {
-  const groups = groupsOf(points);
-  if (groups.length > MOST_IN_ONE_PANEL) return [];
-  return groups.map((label) => ({ label, shape: "dot" }));
+  return crowded(points) ? [] : groupsOf(points).map((label) => ({ label, shape: "dot" }));
 }
 
 /**
@@ -41,8 +45,8 @@ export function curvePlot(
   x: (panelWidth: number) => ScaleOptions,
 ): PlotOptions {
   const groups = groupsOf(points);
-  const split = groups.length > MOST_IN_ONE_PANEL;
-  const across = split ? Math.max(1, Math.floor((width - 50) / PANEL.width)) : 1;
+  const split = crowded(points);
+  const across = split ? Math.min(groups.length, Math.floor((width - 50) / PANEL.width)) : 1;
   const panelWidth = (width - 50) / across;
   const panel = (group: string): number => groups.indexOf(group);
   const facets = split && {
@@ -54,11 +58,11 @@ export function curvePlot(
   const [dashed, solid] = [true, false].map((is) => points.filter((p) => !!p.dashed === is));
   const r = points.length / groups.length > panelWidth / 10 ? 2.5 : 4;
   return {
-    height: split ? Math.ceil(groups.length / across) * PANEL.height + 70 : 320,
-    marginTop: split ? 34 : 16,
+    height: split ? Math.ceil(groups.length / across) * PANEL.height + 110 : 320,
+    marginTop: split ? 30 : 16,
     marginLeft: 42,
     marginRight: 16,
-    marginBottom: 48,
+    marginBottom: 42,
     x: {
       tickSize: 0,
       tickPadding: 8,
@@ -69,7 +73,7 @@ export function curvePlot(
     },
     y: { ...RATE, ticks: split ? 2 : 5, grid: true, label: null, tickSize: 0, tickPadding: 6 },
     ...split
-      ? { fx: { axis: null, padding: 0.08 }, fy: { axis: null, padding: 0.28 } }
+      ? { fx: { ...FACET, paddingInner: 0.08 }, fy: { ...FACET, paddingInner: 0.3 } }
       : { color: { type: "ordinal", domain: groups, range: SERIES } },
     marks: [
       Plot.ruleX(points.filter(({ low }) => typeof low === "number"), {
@@ -79,7 +83,7 @@ export function curvePlot(
         y2: "high",
         stroke: color,
         strokeWidth: r * 1.5,
-        strokeOpacity: 0.25,
+        strokeOpacity: 0.35,
       }),
       Plot.line(dashed, { ...place, stroke: color, strokeWidth: 1.5, strokeDasharray: "4 4" }),
       Plot.line(solid, { ...place, stroke: color, strokeWidth: 2 }),

@@ -34,7 +34,7 @@ export function nameGroups(frame: DataFrame, by: readonly string[]): GroupNames 
     }).join(" · ") || "all";
   const shared = columns.filter((each) => !naming.includes(each))
     .filter(({ name, cells: [cell] }) => cell && !(name === "ablation" && cell === "default"))
-    .map(({ name, cells }) => `${name} ${cells[0]}`);
+    .map(({ name, cells }) => `${name}: ${cells[0]}`);
   return { labels: Array.from({ length: frame.height }, label), shared: shared.join(" · ") };
 }
 

@@ -27,7 +27,12 @@ function amount(name: string, format = plain, quality = false): MeasureStyle {
 export function measureStyle(measure: string): MeasureStyle {
   switch (measure) {
     case "pass_rate":
-      return { name: "pass rate", quality: true, format: percent, change: (d) => signed(d * 100) };
+      return {
+        name: "pass rate",
+        quality: true,
+        format: (rate) => percent(rate),
+        change: (d) => signed(d * 100),
+      };
     case "score":
       return amount("score", (value) => value.toFixed(2), true);
     case "cost_usd":

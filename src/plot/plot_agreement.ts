@@ -50,8 +50,6 @@ export function plotAgreement(agreements: DataFrame, options: ChartOptions = {})
   }));
   const floors = rows.map(({ reference_rate: rate }) => ({
     value: rate === null ? null : Math.max(rate, 1 - rate),
-    low: null,
-    high: null,
   }));
   return toChart({
     title: rows[0]?.against === "jurors" ? "Jurors against each other" : "Judges against labels",

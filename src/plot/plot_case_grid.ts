@@ -118,11 +118,23 @@ export function plotCaseGrid(verdicts: DataFrame, options: GroupedChartOptions =
         marginLeft,
         marginBottom,
         marginRight: width - marginLeft - step * length,
-        x: { type: "band", domain: cases.keys(), axis: null, padding: 0.1, round: false },
+        x: {
+          type: "band",
+          domain: cases.keys(),
+          axis: null,
+          padding: step < 6 ? 0 : 0.1,
+          round: false,
+        },
         y: { type: "band", domain: Array(rows).keys(), axis: null, padding: 0.1, round: false },
         color: { type: "ordinal", domain: outcomes, range: Object.values(OUTCOMES) },
         marks: [
-          Plot.cell(cells, { x: "x", y: "y", fill: "outcome", title: (cell) => fit(cell.id, 400) }),
+          Plot.cell(cells, {
+            x: "x",
+            y: "y",
+            fill: "outcome",
+            shapeRendering: step < 6 ? "crispEdges" : "auto",
+            title: (cell) => fit(cell.id, 400),
+          }),
           Plot.text(names, {
             y: "y",
             text: ({ text }) => fit(text, (width - marginLeft) / 1.1),

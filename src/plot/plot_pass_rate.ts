@@ -1,14 +1,8 @@
 import type { DataFrame } from "nodejs-polars";
-import { summarize, type Summary } from "../analysis/summarize.ts";
+import { summarize, type SummarizeOptions, type Summary } from "../analysis/summarize.ts";
 import { toRows } from "../frame/columns.ts";
-import { type Chart, toChart } from "./chart.ts";
-import {
-  columnsBefore,
-  type GroupedChartOptions,
-  hasColumn,
-  nameGroups,
-  simulatedNotice,
-} from "./groups.ts";
+import { type Chart, type ChartOptions, toChart } from "./chart.ts";
+import { columnsBefore, hasColumn, nameGroups, simulatedNotice } from "./groups.ts";
 import { UNKNOWN } from "./palette.ts";
 import {
   byIndex,
@@ -20,6 +14,9 @@ import {
   type TextColumn,
 } from "./rows.ts";
 import { percent } from "./text.ts";
+
+/** The options of {@link plotPassRate}. */
+export interface PassRateChartOptions extends ChartOptions, SummarizeOptions {}
 
 /**
  * Pass rates with their intervals, from verdicts or from what `summarize` made of them. Where
@@ -33,7 +30,7 @@ import { percent } from "./text.ts";
  * await plotPassRate(verdicts, { by: "category" }).svg();
  * ```
  */
-export function plotPassRate(verdicts: DataFrame, options: GroupedChartOptions = {}): Chart {
+export function plotPassRate(verdicts: DataFrame, options: PassRateChartOptions = {}): Chart {
   const table = hasColumn(verdicts, "pass_rate_min") ? verdicts : summarize(verdicts, options);
   const rows = toRows<Summary>(table, "summaries", [
     "n",
@@ -46,6 +43,8 @@ export function plotPassRate(verdicts: DataFrame, options: GroupedChartOptions =
     "pass_rate_max",
   ]);
   const { labels, shared } = nameGroups(table, columnsBefore(table, "n"));
+  // A summary does not say at what level its intervals were made.
+  const level = table === verdicts ? "" : `${percent(1 - (options.alpha ?? 0.05))} `;
   const unknown = rows.some((row) => row.n_unknown > 0);
   const unknowns: TextColumn = [
     "Unknown",
@@ -55,7 +54,7 @@ export function plotPassRate(verdicts: DataFrame, options: GroupedChartOptions =
     title: "Pass rate",
     subtitle: shared,
     notice: simulatedNotice(verdicts),
-    caption: "Lines are confidence intervals, with the case as the unit of evidence.",
+    caption: `Lines are ${level}confidence intervals, with the case as the unit of evidence.`,
     legend: unknown
       ? [{
         label: "if the unknown verdicts all failed, or all passed",
@@ -70,9 +69,9 @@ export function plotPassRate(verdicts: DataFrame, options: GroupedChartOptions =
         x: { ...RATE, label: "Cases passed" },
         columns: [
           ["Rate", rows.map((row) => percent(row.pass_rate, 1))],
-          ...unknown ? [unknowns] : [],
-          ["Cases", rows.map((row) => row.n.toLocaleString("en-US"))],
           ["Interval", rows.map((row) => span(row.ci_low, row.ci_high))],
+          ["Cases", rows.map((row) => row.n.toLocaleString("en-US"))],
+          ...unknown ? [unknowns] : [],
         ],
         marks: [
           Plot.barX(rows, {

@@ -5,7 +5,7 @@ import { type Chart, type ChartOptions, toChart } from "./chart.ts";
 import { columnsBefore, nameGroups, simulatedNotice } from "./groups.ts";
 import { measureStyle, sentence } from "./measures.ts";
 import { GOOD, INK } from "./palette.ts";
-import { byIndex, RATE, rowPlot, span, type TextColumn } from "./rows.ts";
+import { byIndex, rowPlot, span, type TextColumn, zoomedRate } from "./rows.ts";
 
 /** The options of {@link plotStability}. */
 export interface StabilityChartOptions extends ChartOptions, StabilityOptions {}
@@ -60,7 +60,7 @@ export function plotStability(verdicts: DataFrame, options: StabilityChartOption
     stacks.flatMap((stack) =>
       stack.map((seed, i) => ({
         ...seed,
-        dy: Math.round((i - (stack.length - 1) / 2) * Math.min(6, 18 / stack.length)),
+        dy: Math.round((i - (stack.length - 1) / 2) * Math.min(5.5, 18 / stack.length)),
       }))
     ),
     ({ dy }) => dy,
@@ -81,20 +81,21 @@ export function plotStability(verdicts: DataFrame, options: StabilityChartOption
     draw: (Plot, width) =>
       rowPlot(Plot, width, {
         labels,
+        rowHeight: 36,
         x: {
-          ...quality ? RATE : { zero: true, nice: true, ticks: 4 },
+          ...quality ? zoomedRate(seeds) : { zero: true, nice: true, ticks: 4 },
           tickFormat: (x) => format(x),
           label: sentence(name),
         },
         columns: [
           ["Median", rows.map(({ median }) => median === null ? "unknown" : format(median))],
-          ...rows.some((row) => row.n_unknown > 0) ? [unknowns] : [],
           ["IQR", rows.map(({ iqr, q1, q3 }) => iqr === null ? "–" : span(q1, q3, format))],
           ["Seeds", rows.map((row) => String(row.n_seeds))],
+          ...rows.some((row) => row.n_unknown > 0) ? [unknowns] : [],
         ],
         marks: [
           Plot.barX(rows, { y: byIndex, x1: "q1", x2: "q3", fill: GOOD, fillOpacity: 0.25 }),
-          Plot.tickX(rows, { y: byIndex, x: "median", stroke: INK, strokeWidth: 2, inset: -1 }),
+          Plot.tickX(rows, { y: byIndex, x: "median", stroke: INK, strokeWidth: 2, inset: -2 }),
           ...Array.from(levels, ([dy, dots]) =>
             Plot.dot(dots, { y: "row", x: "value", dy, r: 2.6, fill: GOOD })),
         ],

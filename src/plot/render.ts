@@ -95,6 +95,15 @@ function legend(keys: readonly Key[], width: number, plot: Drawn): Strip {
   return { height: keys.length === 0 ? 0 : y + 4, xml: entries.join("") };
 }
 
+function footnotes(notes: readonly string[], width: number): Strip {
+  const down = Math.ceil(notes.length / 2);
+  const entries = notes.map((note, i) => {
+    const place = { x: i < down ? 0 : width / 2, y: (i % down + 1) * 15 + 4, "font-size": 11 };
+    return element("text", place, escapeXml(`${i + 1}. ${fit(note, width / 2 - 32, 11)}`));
+  });
+  return { height: down && down * 15 + 8, xml: entries.join("") };
+}
+
 function body(figure: Figure, options: ChartOptions, width: number): Strip[] {
   if (figure.empty) {
     const place = { x: width / 2, y: 44, "text-anchor": "middle", fill: MUTED };
@@ -124,13 +133,15 @@ export function render(figure: Figure, options: ChartOptions): string {
     paragraph(subtitle, inner, FONT_SIZE, MUTED),
     paragraph(figure.notice ?? "", inner, FONT_SIZE, INK, true),
     ...body(figure, options, inner),
+    footnotes(figure.footnotes ?? [], inner),
+    { height: 4, xml: "" },
     paragraph(caption ?? "", inner, 11, MUTED),
   ];
   let height = PAD - 2;
   const content = strips.filter((strip) => strip.height > 0).map((strip) => {
     const transform = `translate(${PAD},${height})`;
     height += strip.height + 2;
-    return element("g", { transform }, strip.xml);
+    return strip.xml && element("g", { transform }, strip.xml);
   });
   height += PAD - 6;
   return element(

@@ -3,7 +3,6 @@ import type { PlotLibrary } from "./chart.ts";
 import { GOOD, MUTED, PAPER } from "./palette.ts";
 import { fit, percent, widest } from "./text.ts";
 
-const ROW_HEIGHT = 26;
 const COLUMN_GAP = 14;
 const LEAST_PLOT_WIDTH = 130;
 
@@ -24,6 +23,7 @@ export interface RowLayout {
   columns: readonly TextColumn[];
   x: ScaleOptions;
   marks: Markish[];
+  rowHeight?: number;
 }
 
 /** The index of an item, as a channel. */
@@ -31,7 +31,7 @@ export const byIndex = (_: unknown, index: number): number => index;
 
 /** Labels at the left, a plot in the middle and a table at the right, as in a forest plot. */
 export function rowPlot(Plot: PlotLibrary, width: number, layout: RowLayout): PlotOptions {
-  const { labels, x, marks } = layout;
+  const { labels, x, marks, rowHeight = 26 } = layout;
   const shown = labels.map((label) => fit(label, width * 0.36));
   const marginLeft = widest(shown) + COLUMN_GAP + 4;
   let marginRight = COLUMN_GAP;
@@ -48,13 +48,21 @@ export function rowPlot(Plot: PlotLibrary, width: number, layout: RowLayout): Pl
     );
   }
   return {
-    height: labels.length * ROW_HEIGHT + 68,
+    height: labels.length * rowHeight + 66,
     marginTop: 26,
-    marginBottom: 42,
+    marginBottom: 40,
     marginLeft,
     marginRight,
-    x: { grid: true, tickSize: 0, tickPadding: 8, labelAnchor: "center", labelArrow: false, ...x },
-    y: { type: "band", domain: labels.map(byIndex), padding: 0.3, axis: null },
+    x: {
+      grid: true,
+      tickSize: 0,
+      tickPadding: 8,
+      labelAnchor: "center",
+      labelArrow: false,
+      ...x,
+      ...width - marginLeft - marginRight < 230 && { ticks: 2 },
+    },
+    y: { type: "band", domain: labels.map(byIndex), padding: 0.3, axis: null, round: false },
     marks: [
       Plot.text(labels, {
         y: byIndex,
@@ -70,18 +78,18 @@ export function rowPlot(Plot: PlotLibrary, width: number, layout: RowLayout): Pl
   };
 }
 
-/** An estimate with its interval. Whatever is null is not drawn. */
+/** An estimate with its interval. Whatever is missing is not drawn. */
 export interface Estimate {
   value: number | null;
-  low: number | null;
-  high: number | null;
+  low?: number | null;
+  high?: number | null;
   color?: string;
 }
 
 /** A dot on a line, for each row. */
 export function estimateMarks(Plot: PlotLibrary, rows: readonly Estimate[]): Markish[] {
   const color = { value: (row: Estimate) => row.color ?? GOOD, scale: null };
-  const drawn = (row: Estimate): boolean => row.low !== null && row.high !== null;
+  const drawn = (row: Estimate): boolean => typeof row.low === "number";
   return [
     Plot.ruleY(rows, {
       y: byIndex,
@@ -120,7 +128,7 @@ export function rateEstimate(row: RatedRow): Estimate {
 /** The scale of a rate, narrowed to the tenths that hold these estimates. */
 export function zoomedRate(estimates: readonly Estimate[]): ScaleOptions {
   const known = estimates.flatMap(({ value, low, high }) => [value, low, high])
-    .filter((value) => value !== null);
+    .filter((value) => typeof value === "number");
   if (known.length === 0) return RATE;
   const low = Math.min(9, Math.floor(Math.min(...known) * 10));
   const high = Math.max(low + 1, Math.ceil(Math.max(...known) * 10));

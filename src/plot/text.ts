@@ -54,7 +54,8 @@ export function percent(rate: number | null, digits = 0): string {
   if (rate === null) return "unknown";
   const text = (rate * 100).toFixed(digits);
   const misleads = rate > 0 && rate < 1 && Number(text) % 100 === 0;
-  return misleads && digits < 4 ? percent(rate, digits + 1) : `${text}%`;
+  if (!misleads) return `${text}%`;
+  return digits === 0 ? percent(rate, 1) : rate < 0.5 ? "<0.1%" : ">99.9%";
 }
 
 /** A number with its sign, and a true minus. */

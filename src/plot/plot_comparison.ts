@@ -1,0 +1,34 @@
+import type { DataFrame } from "nodejs-polars";
+import { type Chart, type ChartOptions, toChart } from "./chart.ts";
+import { differenceFigure, ofMeasure } from "./differences.ts";
+import { columnsBefore, nameGroups, simulatedNotice } from "./groups.ts";
+
+/** The options of a chart of differences. */
+export interface DifferenceChartOptions extends ChartOptions {
+  /** Which measure to draw. Default: the frame's first, which is the pass rate. */
+  measure?: string;
+}
+
+/**
+ * The paired differences that `compare` found, with their intervals.
+ *
+ * @example
+ * ```ts
+ * import { compare, pl, plotComparison } from "@assize/evals";
+ * const before = pl.DataFrame({ case_id: ["a", "b"], passed: [true, true] });
+ * const after = pl.DataFrame({ case_id: ["a", "b"], passed: [true, false] });
+ * await plotComparison(compare(before, after)).svg();
+ * ```
+ */
+export function plotComparison(comparison: DataFrame, options: DifferenceChartOptions = {}): Chart {
+  const { table, measure } = ofMeasure(comparison, "differences, from compare", options.measure);
+  const by = columnsBefore(table, "measure");
+  const { labels, shared } = nameGroups(table, by.filter((name) => name !== "versus"));
+  const baselines = by.includes("versus") ? table.getColumn("versus").unique().dropNulls() : [];
+  return toChart({
+    title: `Change from ${baselines.length === 1 ? baselines[0] : "the baseline"}`,
+    subtitle: shared,
+    notice: simulatedNotice(comparison),
+    ...differenceFigure(table, measure, labels),
+  }, options);
+}

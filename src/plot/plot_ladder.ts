@@ -1,0 +1,59 @@
+import type { DataFrame } from "nodejs-polars";
+import { toRows } from "../frame/columns.ts";
+import { type Chart, type ChartOptions, toChart } from "./chart.ts";
+import { nameGroups } from "./groups.ts";
+import { COLORS, GOOD } from "./palette.ts";
+import { estimateMarks, RATE, type RatedRow, rateEstimate, rowPlot, span } from "./rows.ts";
+import { percent } from "./text.ts";
+
+interface Rung extends RatedRow {
+  kind: "trivial" | "oracle";
+  n: number;
+}
+
+/**
+ * The ladder of weak agents that `calibrate` ran. On a sound benchmark, the trivial agents stay at
+ * the floor, and the oracle climbs with its skill to 100%.
+ *
+ * @example
+ * ```ts
+ * import { calibrate, plotLadder, toCases } from "@assize/evals";
+ * const { ladder } = await calibrate(toCases([{ task: "2 + 3?", expected: 5 }]));
+ * await plotLadder(ladder).svg();
+ * ```
+ */
+export function plotLadder(ladder: DataFrame, options: ChartOptions = {}): Chart {
+  const rows = toRows<Rung>(ladder, "baselines (the ladder from calibrate)", [
+    "kind",
+    "n",
+    "pass_rate",
+    "ci_low",
+    "ci_high",
+  ]);
+  const { labels, shared } = nameGroups(ladder, ["benchmark", "agent"]);
+  const colors = { trivial: COLORS.orange, oracle: GOOD };
+  return toChart({
+    title: "Weak agents on this benchmark",
+    subtitle: shared,
+    caption: "These agents are scripted, and use no model. Lines are confidence intervals.",
+    legend: [
+      { label: "trivial: should fail", shape: "dot", color: colors.trivial },
+      { label: "oracle: should rise with its skill", shape: "dot", color: colors.oracle },
+    ],
+    empty: rows.length === 0,
+    draw: (Plot, width) =>
+      rowPlot(Plot, width, {
+        labels,
+        x: { ...RATE, label: "Cases passed" },
+        columns: [
+          ["Rate", rows.map((row) => percent(row.pass_rate, 1))],
+          ["Interval", rows.map((row) => span(row.ci_low, row.ci_high))],
+          ["Cases", rows.map((row) => row.n.toLocaleString("en-US"))],
+        ],
+        marks: estimateMarks(
+          Plot,
+          rows.map((row) => ({ ...rateEstimate(row), color: colors[row.kind] })),
+        ),
+      }),
+  }, options);
+}
