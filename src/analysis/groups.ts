@@ -1,5 +1,12 @@
 import pl, { type DataFrame, type Series } from "nodejs-polars";
-import { column, requireColumns, type Schema, toFrame } from "../frame/columns.ts";
+import {
+  column,
+  inferSeries,
+  requireColumns,
+  type Schema,
+  toFrame,
+  toSeries,
+} from "../frame/columns.ts";
 import { showBriefly } from "../frame/display.ts";
 import { InputError } from "../input/errors.ts";
 import { unknownName } from "../input/nearest.ts";
@@ -26,13 +33,20 @@ export interface CaseRows {
   rows: number[];
 }
 
-/** The cases that share some values. */
-export interface Group {
-  values: Record<string, unknown>;
-  /** A row of the frame that is in this group. */
-  row: number;
+/** Something that is known by its values under the columns grouped by. */
+export interface Labelled {
+  labels: Record<string, unknown>;
+}
+
+/** The cases that share some labels. */
+export interface Group extends Labelled {
   cases: CaseRows[];
 }
+
+const TYPES = [[/Int/, "int"], [/Float/, "float"], [/Bool/, "bool"], [
+  /String|Utf8/,
+  "string",
+]] as const;
 
 /** A frame of verdicts whose columns are each read once, when first needed. */
 export class Table {
@@ -51,10 +65,9 @@ export class Table {
           "not true, false and null",
       );
     }
-    this.frame = by.filter((name) =>
-      this.has(name) && frame.getColumn(name).dtype.variant === "List"
-    )
-      .reduce((spread, name) => spread.explode(name), frame);
+    const isList = (name: string): boolean =>
+      this.has(name) && frame.getColumn(name).dtype.variant === "List";
+    this.frame = by.filter(isList).reduce((spread, name) => spread.explode(name), frame);
   }
 
   has(name: string): boolean {
@@ -89,30 +102,47 @@ export class Table {
       else seen.rows.push(row);
     }
     return [...found.values()]
-      .sort((a, b) =>
-        columns.reduce((sign, values) => sign || order(values[a.row], values[b.row]), 0)
-      )
-      .map(({ row, cases }) => ({
-        values: Object.fromEntries(by.map((name, i) => [name, columns[i][row]])),
-        row,
-        cases: [...cases.values()],
-      }));
+      .map(({ row, cases }) => ({ labels: this.labels(by, row), cases: [...cases.values()] }))
+      .sort(byLabels(by));
   }
 
-  /** A frame of results, led by the columns `by` as they stand in each result's `row`. */
-  results(by: readonly string[], schema: Schema, results: readonly { row: number }[]): DataFrame {
+  /** One row's values under some columns. */
+  labels(by: readonly string[], row: number): Labelled["labels"] {
+    return Object.fromEntries(by.map((name) => [name, this.column(name)[row]]));
+  }
+
+  /** The first value that a case has under a column. */
+  first<T>({ rows }: CaseRows, name: string): T | null {
+    const values = this.column<T>(name);
+    for (const row of rows) if (values[row] !== null) return values[row];
+    return null;
+  }
+
+  /** A frame of results, led by the columns `by`, which keep the types that they have here. */
+  results(by: readonly string[], schema: Schema, results: readonly Labelled[]): DataFrame {
     const clash = by.find((name) => Object.hasOwn(schema, name));
     if (clash !== undefined) {
       throw new InputError(`Cannot group by ${clash}: the result has a column of that name`);
     }
-    const rows = results.map(({ row }) => row);
     const lead = by.map((name): Series => {
-      if (!this.has(name)) return pl.Series(name, rows.map(() => null), pl.String);
-      const series = this.frame.getColumn(name);
-      return rows.length === 0 ? series.slice(0, 0) : series.gather(rows);
+      const values = results.map(({ labels }) => labels[name]);
+      const kind = this.has(name) ? this.frame.getColumn(name).dtype.variant : "String";
+      const type = TYPES.find(([pattern]) => pattern.test(kind))?.[1];
+      return type === undefined ? inferSeries(name, values) : toSeries(name, type, values);
     });
     return showBriefly(pl.DataFrame([...lead, ...toFrame(schema, results).getColumns()]));
   }
+}
+
+/** Sorts things by their labels under some columns. */
+export function byLabels(by: readonly string[]): (a: Labelled, b: Labelled) => number {
+  return (a, b) => by.reduce((sign, name) => sign || order(a.labels[name], b.labels[name]), 0);
+}
+
+/** Names a subject by as much as is known of it: `react (gpt-5, no_retry)`. */
+export function subjectName({ labels: { agent, model, ablation } }: Labelled): string {
+  const details = [model, ablation].filter((part) => part && part !== "default" && part !== agent);
+  return `${agent ?? "agent"}${details.length > 0 ? ` (${details.join(", ")})` : ""}`;
 }
 
 /** Sorts values of one type, the same in every locale, with null last. */

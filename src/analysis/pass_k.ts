@@ -32,13 +32,13 @@ export function passK(verdicts: DataFrame, options: PassKOptions = {}): DataFram
   }
   const { table, by, groups } = grouped(verdicts, options);
   const passed = valuesOf(table, "pass_rate");
-  const rows = groups.flatMap(({ row, cases }) => {
+  const rows = groups.flatMap(({ labels, cases }) => {
     const tallies = cases.map((one) => tally(one, passed));
     const most = tallies.reduce((most, { known }) => Math.max(most, known), 1);
     return (asked ?? Array.from({ length: most }, (_, index) => index + 1)).map((k) => {
       const enough = tallies.filter(({ known }) => known >= k);
       return {
-        row,
+        labels,
         k,
         n: enough.length,
         pass_at_k: mean(enough.map(({ total, known }) => passAtK(total, known, k))),

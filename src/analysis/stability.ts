@@ -41,7 +41,7 @@ export function stability(verdicts: DataFrame, options: StabilityOptions = {}): 
   const { table, by, groups } = grouped(verdicts, options);
   const [measure] = checkMeasures(table, [options.measure ?? "pass_rate"]);
   const values = valuesOf(table, measure), seeds = table.column<number>("seed");
-  const rows = groups.map(({ row, cases }) => {
+  const rows = groups.map(({ labels, cases }) => {
     const parts = cases.flatMap(({ key, rows }) =>
       [...Map.groupBy(rows, (trial) => seeds[trial])].map(([seed, rows]) => ({ seed, key, rows }))
     );
@@ -51,7 +51,7 @@ export function stability(verdicts: DataFrame, options: StabilityOptions = {}): 
     const [min, q1, median, q3, max] = [0, 0.25, 0.5, 0.75, 1].map((q) => quantile(rates, q));
     const tallies = cases.map((one) => tally(one, values));
     return {
-      row,
+      labels,
       measure,
       n: knownMeans(tallies).length,
       n_seeds: rates.length,

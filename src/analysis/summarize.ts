@@ -51,8 +51,8 @@ export function summarize(verdicts: DataFrame, options: SummarizeOptions = {}): 
   const alpha = checkAlpha(options.alpha);
   const { table, by, groups } = grouped(verdicts, options);
   const passed = valuesOf(table, "pass_rate");
-  const rows = groups.map(({ row, cases }) => (
-    { row, ...summaryOf(cases.map((one) => tally(one, passed)), alpha) }
+  const rows = groups.map(({ labels, cases }) => (
+    { labels, ...summaryOf(cases.map((one) => tally(one, passed)), alpha) }
   ));
   return table.results(by, COLUMNS, rows);
 }

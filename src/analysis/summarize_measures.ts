@@ -37,13 +37,13 @@ export function summarizeMeasures(verdicts: DataFrame, options: MeasureOptions =
   const { table, by, groups } = grouped(verdicts, options);
   const measures = checkMeasures(table, options.measures);
   const columns = measures.map((measure) => valuesOf(table, measure));
-  const rows = groups.flatMap(({ row, cases }) =>
+  const rows = groups.flatMap(({ labels, cases }) =>
     columns.map((values, index) => {
       const means = knownMeans(cases.map((one) => tally(one, values)));
       const trials = cases.flatMap(({ rows }) => rows).map((trial) => values[trial]);
       const known = trials.filter((value) => value !== null);
       return {
-        row,
+        labels,
         measure: measures[index],
         n: means.length,
         n_trials: trials.length,

@@ -44,7 +44,7 @@ export function pairedDifference(
   // Worked as a rise, and mirrored at the end, so that swapping the sides changes only signs.
   const sign = delta < 0 ? -1 : 1;
   const sample = toSample(differences.map((d) => Math.abs(d) < ROUNDING ? 0 : sign * d));
-  const size = Math.max(typicalSize(sample), imbalance);
+  const size = contrarySize(sample, imbalance);
   const p = delta === 0 ? 1 : riseP(sample, size);
   const z = normalQuantile(1 - alpha / 2), rise = Math.abs(delta);
   // The side of 0 is taken from p, which may be exact where the saddlepoint is only close.
@@ -59,13 +59,21 @@ function adding({ values, counts }: Sample, value: number): Sample {
   return { values: [...values, value], counts: [...counts, 1] };
 }
 
-/** The mean size of a change, each weighted by its size. */
-function typicalSize({ values, counts }: Sample): number {
-  const sizes = sum(values.map((value, i) => counts[i] * Math.abs(value)));
-  return sizes === 0 ? 1 : sum(values.map((value, i) => counts[i] * value * value)) / sizes;
+/**
+ * The mean size of a change, each weighted by its size. Unequal seeds make differences lopsided,
+ * with rare large ones on one side, so the contrary case is at least as large as that imbalance.
+ */
+export function contrarySize({ values, counts }: Sample, imbalance: number): number {
+  let sizes = 0, squares = 0;
+  for (let i = 0; i < values.length; i++) {
+    sizes += counts[i] * Math.abs(values[i]);
+    squares += counts[i] * values[i] * values[i];
+  }
+  return sizes === 0 ? 1 : Math.max(squares / sizes, imbalance);
 }
 
-function riseP(sample: Sample, size: number): number {
+/** The two-sided p-value of differences whose mean is above 0, given the contrary case's size. */
+export function riseP(sample: Sample, size: number): number {
   const { values, counts } = sample;
   if (values.some((value) => value !== 0 && Math.abs(Math.abs(value) - size) > ROUNDING)) {
     return Math.min(1, 2 * normalCdf(bootstrapZ(adding(sample, -size), 0)));

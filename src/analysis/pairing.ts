@@ -1,0 +1,177 @@
+import type { DataFrame } from "nodejs-polars";
+import { excerpt, InputError } from "../input/errors.ts";
+import {
+  byLabels,
+  type CaseRows,
+  DEFAULT_BY,
+  type Group,
+  type Labelled,
+  subjectName,
+  Table,
+} from "./groups.ts";
+
+/** One case on both sides. It lacks `before` if it was added, and `after` if it is missing. */
+export interface Pair {
+  before?: CaseRows;
+  after?: CaseRows;
+}
+
+/** A subject on one benchmark, and the baseline that it is held against. One may be absent. */
+export interface Match extends Labelled {
+  baseline?: Group;
+  candidate?: Group;
+  pairs: Pair[];
+}
+
+/** Two frames, case by case. */
+export interface Pairing {
+  baseline: Table;
+  candidate: Table;
+  matches: Match[];
+}
+
+/** As many characters of a hash as a baseline file keeps. */
+export const HASH_LENGTH = 12;
+
+const LIKENESS = { agent: 4, model: 2, ablation: 1 };
+
+/** Gives each subject of the candidate the baseline's most similar one on the same benchmark. */
+export function pairTables(baseline: Table, candidate: Table): Pairing {
+  const baselines = baseline.groups(DEFAULT_BY);
+  const matches = candidate.groups(DEFAULT_BY).map((group) =>
+    match(closest(group, baselines), group)
+  );
+  const unused = baselines.filter((group) => !matches.some((used) => used.baseline === group));
+  matches.push(...unused.map((group) => match(group, undefined)));
+  return { baseline, candidate, matches };
+}
+
+/** Pairs two frames, and refuses them if they share no case. */
+export function pairFrames(
+  baseline: DataFrame,
+  candidate: DataFrame,
+  by: readonly string[] = [],
+): Pairing {
+  const pairing = pairTables(
+    new Table(baseline, "baseline verdicts", by),
+    new Table(candidate, "candidate verdicts", by),
+  );
+  if (pairing.matches.some(({ pairs }) => pairs.some(({ before, after }) => before && after))) {
+    return pairing;
+  }
+  throw new InputError(`Cannot compare: ${whyUnpaired(pairing)}`);
+}
+
+/** Why two frames share no case. */
+export function whyUnpaired({ baseline, candidate, matches }: Pairing): string {
+  const rivals = baseline.groups(DEFAULT_BY).filter(({ labels }) =>
+    matches.some((one) => !one.baseline && one.labels.benchmark === labels.benchmark)
+  );
+  if (rivals.length > 0) {
+    return `the baseline holds ${
+      excerpt(rivals.map(subjectName).join(", "), 200)
+    }, and no one of ` +
+      "them matches the candidate best. Filter it to one";
+  }
+  const sample = (table: Table): string => {
+    if (table.frame.height === 0) return "no verdicts";
+    const { benchmark, case_id } = table.labels(["benchmark", "case_id"], 0);
+    return `cases such as "${case_id}"${benchmark === null ? "" : ` of "${benchmark}"`}`;
+  };
+  return "there is no case in common (they pair by benchmark and case_id). " +
+    `The baseline has ${sample(baseline)}; the candidate has ${sample(candidate)}`;
+}
+
+function closest({ labels }: Group, baselines: readonly Group[]): Group | undefined {
+  const likeness = (other: Group): number =>
+    Object.entries(LIKENESS)
+      .reduce((sum, [name, weight]) => sum + (other.labels[name] === labels[name] ? weight : 0), 0);
+  const [best, next] = baselines.filter((other) => other.labels.benchmark === labels.benchmark)
+    .sort((a, b) => likeness(b) - likeness(a));
+  return next === undefined || likeness(best) > likeness(next) ? best : undefined;
+}
+
+function match(baseline: Group | undefined, candidate: Group | undefined): Match {
+  const pairs = pairCases(baseline, candidate);
+  return { labels: (candidate ?? baseline)!.labels, baseline, candidate, pairs };
+}
+
+/** Every case of two groups: the candidate's in order, and then those that it lacks. */
+export function pairCases(baseline: Group | undefined, candidate: Group | undefined): Pair[] {
+  const unpaired = new Map<string, CaseRows>();
+  for (const before of baseline?.cases ?? []) unpaired.set(before.key, before);
+  const pairs = (candidate?.cases ?? []).map((after): Pair => {
+    const before = unpaired.get(after.key);
+    unpaired.delete(after.key);
+    return { before, after };
+  });
+  for (const before of unpaired.values()) pairs.push({ before, after: undefined });
+  return pairs;
+}
+
+/** A pair's value under a column: the candidate's, or for a missing case the baseline's. */
+export function valueOf<T>(pairing: Pairing, { before, after }: Pair, name: string): T | null {
+  return after ? pairing.candidate.first(after, name) : pairing.baseline.first(before!, name);
+}
+
+/** A test of whether a case has more than one hash under a column. Null is no hash. */
+export function hashChanged(
+  { baseline, candidate }: Pairing,
+  name: "case_hash" | "evaluators_hash",
+): (pair: Pair) => boolean {
+  const old = baseline.column<string>(name), now = candidate.column<string>(name);
+  const differs = (a: string | null, b: string | null): boolean =>
+    a !== b && a !== null && b !== null && a.slice(0, HASH_LENGTH) !== b.slice(0, HASH_LENGTH);
+  return ({ before, after }) => {
+    if (!before || !after) return false;
+    const first = old[before.rows.find((row) => old[row] !== null) ?? before.rows[0]];
+    return after.rows.some((row) => differs(first, now[row])) ||
+      before.rows.some((row) => differs(first, old[row]));
+  };
+}
+
+/** Pairs that share some labels, and the names of the baselines that they came from. */
+export interface PairGroup extends Labelled {
+  versus: Set<string>;
+  pairs: Pair[];
+}
+
+/**
+ * Regroups the pairs by the candidate's columns. A part of a case, such as one seed of it, is held
+ * against the like part of the baseline if there is one, and else against all of the case.
+ */
+export function groupPairs(pairing: Pairing, by: readonly string[]): PairGroup[] {
+  const inner = by.filter((name) => !(DEFAULT_BY as readonly string[]).includes(name));
+  const split = (table: Table, { rows }: CaseRows): Map<string, number[]> =>
+    Map.groupBy(rows, (row) => JSON.stringify(inner.map((name) => table.column(name)[row])));
+  const groups = new Map<string, PairGroup>();
+  for (const { labels: outer, baseline, pairs } of pairing.matches) {
+    const prefix = JSON.stringify(by.map((name) => outer[name]));
+    const versus = baseline && subjectName(baseline);
+    const groupOf = (key: string, table: Table, row: number): PairGroup => {
+      let group = groups.get(prefix + key);
+      if (group === undefined) {
+        group = { labels: { ...outer, ...table.labels(inner, row) }, versus: new Set(), pairs: [] };
+        groups.set(prefix + key, group);
+      }
+      if (versus) group.versus.add(versus);
+      return group;
+    };
+    if (inner.length === 0) {
+      const group = groupOf("", pairing.candidate, 0);
+      group.pairs = group.pairs.concat(pairs);
+      continue;
+    }
+    for (const { before, after } of pairs) {
+      const [table, whole] = after ? [pairing.candidate, after] : [pairing.baseline, before!];
+      const like = before && split(pairing.baseline, before);
+      for (const [key, rows] of split(table, whole)) {
+        groupOf(key, table, rows[0]).pairs.push({
+          before: before && { key: whole.key, rows: like!.get(key) ?? before.rows },
+          after: after && { key: whole.key, rows },
+        });
+      }
+    }
+  }
+  return [...groups.values()].sort(byLabels(by));
+}

@@ -1,0 +1,68 @@
+import type { DataFrame } from "nodejs-polars";
+import { requireColumns } from "../frame/columns.ts";
+import { asText, isObject, type JsonObject, tryParseJson } from "../identity/json.ts";
+import { DEFAULT_BY, type Group, order, Table } from "./groups.ts";
+import { pairTables } from "./pairing.ts";
+
+const COLUMNS = { component: "string", baseline: "string", candidate: "string" } as const;
+
+/**
+ * The versions that differ between two runs, a row for each `component`, such as `model`,
+ * `dataset.sha256`, `evaluators.answer` or `environment.git_commit`. Null means that a side has no
+ * such component. An empty frame means that nothing drifted.
+ *
+ * @example
+ * ```ts
+ * import { pl, versionDrift } from "@assize/evals";
+ * const run = (model: string) =>
+ *   pl.DataFrame({ case_id: ["a"], passed: [true], manifest_json: [JSON.stringify({ model })] });
+ * versionDrift(run("small"), run("large")); // model: small, large
+ * ```
+ */
+export function versionDrift(baseline: DataFrame, candidate: DataFrame): DataFrame {
+  for (const frame of [baseline, candidate]) requireColumns(frame, "verdicts", ["manifest_json"]);
+  const pairing = pairTables(new Table(baseline), new Table(candidate));
+  const rows = pairing.matches.flatMap(({ labels, baseline, candidate }) => {
+    if (!baseline || !candidate) return [];
+    const old = versionsOf(pairing.baseline, baseline),
+      now = versionsOf(pairing.candidate, candidate);
+    return [...new Set([...old.keys(), ...now.keys()])].sort(order)
+      .map((component) => ({
+        labels,
+        component,
+        baseline: old.get(component)?.join(" | "),
+        candidate: now.get(component)?.join(" | "),
+      }))
+      .filter((row) => row.baseline !== row.candidate);
+  });
+  return pairing.candidate.results(DEFAULT_BY, COLUMNS, rows);
+}
+
+/** The distinct version bundles of a group's runs. */
+export function bundlesOf(table: Table, { cases }: Group): JsonObject[] {
+  if (!table.has("manifest_json")) return [];
+  // The column is long and has few values: leave it in polars until they are found.
+  const rows = cases.flatMap(({ rows }) => rows);
+  const texts = table.frame.getColumn("manifest_json").gather(rows).unique().toArray();
+  return (texts as (string | null)[]).sort(order).flatMap((text) => {
+    const manifest = text === null ? null : tryParseJson(text);
+    if (!isObject(manifest)) return [];
+    const { planned_trials: _, ...bundle } = manifest as JsonObject;
+    return [bundle];
+  });
+}
+
+/** Each component of a group's runs by its dotted name, with the versions that it had. */
+export function versionsOf(table: Table, group: Group): Map<string, string[]> {
+  const versions = new Map<string, string[]>();
+  const visit = (value: unknown, path: string[]): void => {
+    if (isObject(value)) {
+      for (const key in value) visit(value[key], [...path, key]);
+    } else if (value !== null) {
+      const name = path.join(".");
+      versions.set(name, [...new Set([...versions.get(name) ?? [], asText(value)])].sort(order));
+    }
+  };
+  for (const bundle of bundlesOf(table, group)) visit(bundle, []);
+  return versions;
+}
