@@ -5,7 +5,8 @@ const END = String.raw`(?![\p{L}\p{N}]|['-]\p{L})`;
 // "a" and "i" are words too, so a small letter counts only where no word follows it.
 const LETTER = String.raw`\(?(?:[A-Z]${END}|[a-z](?= ?(?:$|[.,)\n]|(?:and|or) )))\)?`;
 const LIST = String.raw`${LETTER}(?: ?(?:,? ?(?:and|or) |[,&/]) ?${LETTER})*`;
-const MARKER = String.raw`(?:[Aa]nswers?|ANSWERS?|[Cc]hoice|[Cc]hoose|[Pp]ick|[Ss]elect)`;
+const MARKER = String
+  .raw`(?:[Aa]nswers?|ANSWERS?|[Cc]orrect option|[Cc]hoice|[Cc]hoose|[Pp]ick|[Ss]elect)`;
 const LINK = String.raw`(?: (?:is|are|would be|must be))?[\s:=-]{1,8}(?:[Oo]ptions? )?`;
 const STATED = new RegExp(String.raw`(?:\b${MARKER}${LINK}|\\boxed\{)(${LIST})`, "gu");
 const ALONE = new RegExp(String.raw`^(${LIST})\.?$`, "u");

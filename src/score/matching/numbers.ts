@@ -23,7 +23,7 @@ const PLAIN = /^\d*\.?\d+(e[-+]?\d+)?$/i;
 const GROUPED = /^(\d{1,3}(,\d{3})+|\d{1,2}(,\d\d)+,\d{3})(\.\d+)?$/;
 const DECIMAL_COMMA = /^(\d+|\d{1,3}(\.\d{3})+),\d+$|^\d{1,3}(\.\d{3}){2,}$/;
 const SPACER = /(?:['\u2019\u00a0\u2009\u202f]|\\,)(?=\d{3}(?!\d))/g;
-const NAME_BEFORE = /(?<!\\[a-z]*|\b(?:USD|EUR|GBP|INR|JPY|CHF|Rs))(?<=[A-Za-z_])/y;
+const NAME_BEFORE = /(?<!\\[a-z]*|\b(?:USD|EUR|GBP|INR|JPY|CHF|Rs))(?<=[a-z]|[a-z\d]_)/iy;
 
 /**
  * Every number in some text, each read whole: `-$1,250.50`, `1e-3`, `3/4`. Dates, times, versions
