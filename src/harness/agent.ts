@@ -5,7 +5,7 @@ import { versionOf, type VersionOptions } from "../identity/version.ts";
 import { InputError } from "../input/errors.ts";
 import type { ChatMessage, Model, ToolSpec } from "../model/model.ts";
 import type { DecisionEvent, ModelCallEvent, ToolCallEvent } from "../trial/event.ts";
-import type { Limits } from "./options.ts";
+import type { Limits, Policy } from "./options.ts";
 import type { Tool, ToolContext } from "./tool.ts";
 
 /** A tool call's outcome, as text for a model. */
@@ -41,14 +41,15 @@ export interface AgentContext extends ToolContext {
   readonly seed: number;
   /**
    * Calls a tool through the gateway. A failure throws a `ToolError`. Calls that start together,
-   * as under `Promise.all`, run in parallel and are recorded in call order.
+   * as under `Promise.all`, run in parallel and are recorded in call order. A tool that the run
+   * does not have can be passed as a value.
    */
-  call<T = Json>(tool: string, args?: unknown): Promise<T>;
+  call<T = Json>(tool: string | Tool, args?: unknown): Promise<T>;
   /**
    * Like `call`, for a model to read: it gives text, optimized if that layer is on, and a failure
    * is an observation too. Sub-agents that each have a context of their own pass their names.
    */
-  observe(tool: string, args?: unknown, reader?: string): Promise<Observation>;
+  observe(tool: string | Tool, args?: unknown, reader?: string): Promise<Observation>;
   /**
    * Counts one decision; a model call that follows belongs to it. A model call counts as one by
    * itself. An agent that does neither takes a step with each batch of tool calls.
@@ -64,6 +65,8 @@ export interface AgentPlan {
   readonly cases: readonly Omit<Case, "expected">[];
   /** The run's tools. */
   readonly tools: readonly Tool[];
+  /** The run's policy. */
+  readonly policy: Policy;
   /** The tools whose calls the gateway must see, to inject a fault or to stand in for a result. */
   readonly intercepted: ReadonlySet<string>;
 }
@@ -114,7 +117,16 @@ export function defineAgent(
     throw new InputError("Cannot define an agent: defineAgent takes a name and a function");
   }
   const { params: _, ...declared } = options;
-  return { ...declared, name, version: versionOf(run, options), run };
+  return {
+    ...declared,
+    name,
+    version: versionOf(run, options),
+    run,
+    // An agent may learn its tools only in `prepare`.
+    get tools(): readonly Tool[] | undefined {
+      return options.tools;
+    },
+  };
 }
 
 /** The hashes of an agent's prompts. */

@@ -8,7 +8,7 @@ import type { Gateway } from "./gateway.ts";
 import { type Call, noteLayer } from "./invoke.ts";
 import type { Limits } from "./options.ts";
 import type { State } from "./state.ts";
-import { ToolError } from "./tool.ts";
+import { type Tool, ToolError } from "./tool.ts";
 
 /** The fresh environment of one trial, as its agent sees it. Its methods work unbound. */
 export class Environment implements AgentContext {
@@ -45,7 +45,7 @@ export class Environment implements AgentContext {
   readonly step = (): void => this.#gateway.guards.decide();
 
   // Text is an observation whoever reads it. Other results go to code, which needs them whole.
-  readonly call = <T>(tool: string, args: unknown = {}): Promise<T> =>
+  readonly call = <T>(tool: string | Tool, args: unknown = {}): Promise<T> =>
     this.#gateway.call(
       tool,
       args,
@@ -54,7 +54,7 @@ export class Environment implements AgentContext {
     );
 
   readonly observe = async (
-    tool: string,
+    tool: string | Tool,
     args: unknown = {},
     reader?: string,
   ): Promise<Observation> => {

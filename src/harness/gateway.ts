@@ -38,7 +38,7 @@ export class Gateway {
 
   /** Makes a call. `finish` turns its result into what the agent gets. */
   async call<T>(
-    name: string,
+    named: string | Tool,
     args: unknown,
     context: ToolContext,
     finish: (result: unknown, call: Call) => T,
@@ -46,14 +46,15 @@ export class Gateway {
     if (this.guards.lifetime.ended && ++this.#refusals > REFUSALS) {
       return await new Promise(() => {});
     }
-    const event = this.#admit(String(name), toJson(args));
+    const given = typeof named === "object" ? named : undefined;
+    const event = this.#admit(given?.name ?? String(named), toJson(args));
     const call: Call = { gateway: this, event, context, lastNote: event };
     const start = event.start_ms = this.guards.now();
     let result: unknown;
     let failure: ToolError | undefined;
     this.inFlight++;
     try {
-      const tool = this.#find(event.tool);
+      const tool = given ?? this.#find(event.tool);
       result = await invoke(call, tool, this.#validate(call, tool, args));
     } catch (error) {
       failure = error instanceof ToolError

@@ -1,5 +1,8 @@
 import { hashValue } from "./hash.ts";
 
+/** This release. A test holds it equal to the version in deno.json. */
+export const ASSIZE_VERSION = "0.1.0";
+
 /** How an agent, a tool or an evaluator says which version of itself it is. */
 export interface VersionOptions {
   /** A version that you keep up yourself. Without it, the version is a hash of the source text. */

@@ -1,5 +1,5 @@
 import { setImmediate } from "node:timers/promises";
-import { InputError } from "../input/errors.ts";
+import { InputError, warn } from "../input/errors.ts";
 import { StopError } from "./errors.ts";
 import { type ProgressOption, trackProgress } from "./progress.ts";
 
@@ -11,6 +11,12 @@ export interface ScheduleOptions {
   signal?: AbortSignal;
   /** A bar (the default), `false` for none, or a function to call as each item ends. */
   progress?: ProgressOption;
+}
+
+/** How to hear that work stopped early. */
+export interface StopOptions {
+  /** Hears of a cancellation, a cap or exhausted quota. Default: a warning. */
+  onStop?(stop: StopError): void;
 }
 
 /** What an item of work shares with the others. */
@@ -80,4 +86,14 @@ export async function schedule(
   if (!halted) return null;
   if (controller.signal.reason instanceof StopError) return controller.signal.reason;
   throw controller.signal.reason;
+}
+
+/** Tells the caller, or else the user, that work stopped early and how far it came. */
+export function reportStop(stop: StopError, extent: string, { onStop }: StopOptions): void {
+  const told = new StopError(
+    stop.reason,
+    `Stopped: ${stop.message.replace(/\.$/, "")}. ${extent}.`,
+  );
+  if (onStop) onStop(told);
+  else warn(told.message);
 }

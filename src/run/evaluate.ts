@@ -1,0 +1,35 @@
+import type { DataFrame } from "nodejs-polars";
+import { toFrame } from "../frame/columns.ts";
+import { VERDICT_COLUMNS } from "../frame/schemas.ts";
+import type { Agent } from "../harness/agent.ts";
+import type { Evaluator } from "../score/evaluator.ts";
+import { toVerdictRow } from "../score/verdict.ts";
+import { execute } from "./execute.ts";
+import type { RunOptions } from "./options.ts";
+
+/**
+ * Runs cases through one agent or several, scores each trial as it ends, and gives the verdicts. It
+ * holds no transcript in memory, so it suits large runs. With no evaluators, `expected` selects them.
+ *
+ * @example
+ * ```ts
+ * import { answer, defineAgent, evaluate, toCases } from "@assize/evals";
+ * const cases = toCases([{ task: "2 + 3?", expected: 5 }]);
+ * await evaluate(cases, defineAgent("five", () => "5"), [answer()], { store: false });
+ * ```
+ */
+export async function evaluate(
+  cases: DataFrame,
+  agent: Agent | readonly Agent[],
+  evaluators?: readonly Evaluator[],
+  options: RunOptions = {},
+): Promise<DataFrame> {
+  const { rows, columns } = await execute({
+    cases,
+    agents: [agent].flat(),
+    evaluators: evaluators ?? undefined,
+    options,
+    keep: (trial, verdict, planned) => toVerdictRow(trial, verdict!, planned),
+  });
+  return toFrame(VERDICT_COLUMNS, rows, columns);
+}

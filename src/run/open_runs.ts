@@ -1,0 +1,101 @@
+import { describeDrift, drift } from "../identity/drift.ts";
+import { isSourceVersion } from "../identity/version.ts";
+import { InputError, warn } from "../input/errors.ts";
+import { decideStored } from "../score/verdict.ts";
+import { NewerFormatError } from "../store/manifest.ts";
+import { closeAll, type NewManifest, RunWriter } from "../store/run_writer.ts";
+import { scanRuns, storedId, type StoredRun } from "../store/runs.ts";
+
+/** Opens a writer for each run: on a new attempt, or to resume, on its last one. */
+export async function openRuns(
+  store: string,
+  manifests: readonly NewManifest[],
+  resume: boolean,
+): Promise<RunWriter[]> {
+  const earlier = resume ? await toResume(store, manifests) : [];
+  const writers: RunWriter[] = [];
+  try {
+    for (const [index, manifest] of manifests.entries()) {
+      const run = earlier[index];
+      const { sweep, label, scorings: [scoring] } = manifest;
+      writers.push(
+        run === undefined ? RunWriter.create(store, manifest) : await RunWriter.reopen(run, {
+          sweep,
+          label: label ?? run.manifest.label,
+          stopped: undefined,
+        }, scoring),
+      );
+    }
+    return writers;
+  } catch (error) {
+    closeRuns(writers);
+    throw error;
+  }
+}
+
+/** Closes the writers of some runs. */
+export function closeRuns(writers: Iterable<RunWriter>): void {
+  closeAll(writers, (stored, run) => decideStored(stored, run).passed);
+}
+
+/** The last attempt at each run. It refuses where the unfinished run is of something that has since changed. */
+async function toResume(
+  store: string,
+  manifests: readonly NewManifest[],
+): Promise<(StoredRun | undefined)[]> {
+  const { runs, damaged } = await scanRuns(store);
+  const found = manifests.map((wanted) => {
+    const stem = storedId(wanted.run_id, 0).slice(0, -1);
+    const unreadable = damaged.find(({ id, error }) =>
+      id.startsWith(stem) || error instanceof NewerFormatError
+    );
+    if (unreadable) throw unreadable.error;
+    const attempts = runs.filter(({ manifest }) => manifest.run_id === wanted.run_id);
+    if (attempts.length > 0) {
+      return attempts.reduce((a, b) => a.manifest.attempt > b.manifest.attempt ? a : b);
+    }
+    const kin = runs.find(({ manifest }) =>
+      (["benchmark", "agent", "ablation", "seed"] as const).every((key) =>
+        manifest[key] === wanted[key]
+      ) &&
+      !manifests.some(({ run_id }) => run_id === manifest.run_id)
+    );
+    if (kin === undefined) return undefined;
+    const changes = describeDrift(
+      drift(kin.manifest.versions, wanted.versions).filter(({ component }) =>
+        !/^(environment|evaluators)/.test(component)
+      ),
+    );
+    if (kin.manifest.tally?.trials !== kin.manifest.planned_trials) {
+      throw new InputError(
+        `Cannot resume run ${kin.id}, as these have changed: ${changes}. Run without resume to start afresh`,
+      );
+    }
+    warn(`starting afresh, as run ${kin.id} is complete and these have changed since: ${changes}`);
+    return undefined;
+  });
+  const unstated = new Set(
+    found.flatMap((run) =>
+      run
+        ? Object.entries({
+          ...run.manifest.versions.tools,
+          [run.manifest.agent]: agentVersion(run),
+        })
+        : []
+    )
+      .filter(([, version]) => isSourceVersion(version)).map(([name]) => name),
+  );
+  if (unstated.size > 0) {
+    warn(
+      `resuming on the source text of ${
+        [...unstated].join(", ")
+      }, which misses changes to closures and imports. ` +
+        "State a version to be sure.",
+    );
+  }
+  return found;
+}
+
+function agentVersion({ manifest }: StoredRun): string {
+  return manifest.versions.agent.slice(manifest.agent.length + 1);
+}

@@ -1,0 +1,69 @@
+import type { Case } from "../case/case.ts";
+import type { ParsedCase } from "../case/to_cases.ts";
+import { runTrial } from "../harness/run_trial.ts";
+import type { Setup } from "../harness/setup.ts";
+import { trialId } from "../identity/hash.ts";
+import type { Redactor } from "../security/redact.ts";
+import type { RunIdentity } from "../store/manifest.ts";
+import type { TrialRow } from "../trial/trial.ts";
+import type { Batch } from "../work/schedule.ts";
+
+/** One run, ready for its trials. */
+export interface Run {
+  setup: Setup;
+  identity: RunIdentity;
+  manifestJson: string;
+  redactor: Redactor;
+}
+
+const NO_TAGS: string[] = [];
+let lastMs = 0;
+let lastStamp = "";
+
+function timestamp(): string {
+  const now = Date.now();
+  return now === lastMs ? lastStamp : lastStamp = new Date(lastMs = now).toISOString();
+}
+
+/** Runs a trial, and gives its row, redacted. In this process or on a worker, every trial comes through here. */
+export async function produceTrial(run: Run, parsed: ParsedCase, batch: Batch): Promise<TrialRow> {
+  const { setup, identity, redactor } = run;
+  const { id, expected } = parsed.case;
+  const started_at = timestamp();
+  const outcome = await runTrial(setup, parsed.case, batch);
+  const case_json = redactor.json(parsed.json, expected);
+  const shown: Case = case_json === parsed.json ? parsed.case : JSON.parse(case_json);
+  const transcript = JSON.stringify(outcome.events);
+  const transcript_json = redactor.json(transcript, expected);
+  return {
+    trial_id: trialId(identity.run_id, identity.attempt, id),
+    run_id: identity.run_id,
+    attempt: identity.attempt,
+    label: identity.label,
+    benchmark: identity.benchmark,
+    agent: identity.agent,
+    model: identity.model,
+    ablation: identity.ablation,
+    seed: identity.seed,
+    case_id: id,
+    category: shown.category ?? null,
+    difficulty: shown.difficulty ?? null,
+    tags: shown.tags ?? NO_TAGS,
+    // The answer is in the transcript, so it is clean if that was.
+    answer: transcript_json === transcript
+      ? outcome.answer
+      : redactor.text(outcome.answer, expected),
+    failure_class: outcome.failure,
+    error: outcome.error && redactor.text(outcome.error.toWellFormed(), expected),
+    steps: outcome.steps,
+    tool_calls: outcome.toolCalls,
+    input_tokens: outcome.input_tokens,
+    output_tokens: outcome.output_tokens,
+    cost_usd: outcome.cost_usd,
+    latency_ms: outcome.latencyMs,
+    started_at,
+    case_json,
+    transcript_json,
+    manifest_json: run.manifestJson,
+  };
+}

@@ -1,0 +1,67 @@
+import type { DataFrame } from "nodejs-polars";
+import { column, requireColumns, toFrame, userColumns } from "../frame/columns.ts";
+import { TRIAL_COLUMNS } from "../frame/schemas.ts";
+import { trialId } from "../identity/hash.ts";
+import type { TrialManifest, TrialRow } from "../trial/trial.ts";
+import { DEFAULT_STORE, newSweep, type StoreOptions } from "./manifest.ts";
+import { closeAll, RunWriter } from "./run_writer.ts";
+
+/** Where {@link saveTrials} stores, and under what name. */
+export interface SaveOptions extends StoreOptions {
+  /** A name for these runs, which commands take. */
+  label?: string;
+}
+
+/**
+ * Stores trials that were imported, or run with no store. Each run becomes a new attempt, so the
+ * trials are returned with their new `attempt` and `trial_id`.
+ *
+ * @example
+ * ```ts no-run
+ * import { importTrials, saveTrials } from "@assize/evals";
+ * const trials = await saveTrials(await importTrials("traces.jsonl"), { label: "last-week" });
+ * ```
+ */
+// deno-lint-ignore require-await -- a promise, like every other call that touches the store
+export async function saveTrials(trials: DataFrame, options: SaveOptions = {}): Promise<DataFrame> {
+  requireColumns(trials, "trials", Object.keys(TRIAL_COLUMNS));
+  const { store = DEFAULT_STORE } = options;
+  const columns = trials.columns.map((name) => [name, column<unknown>(trials, name)] as const);
+  const sweep = newSweep();
+  const writers = new Map<string, RunWriter>();
+  const saved: TrialRow[] = [];
+  try {
+    for (let index = 0; index < trials.height; index++) {
+      const row = Object.fromEntries(
+        columns.map(([name, values]) => [name, values[index]]),
+      ) as unknown as TrialRow;
+      const { run_id, benchmark, agent, model, ablation, seed } = row;
+      const label = options.label ?? row.label;
+      const key = `${run_id}\n${row.attempt}`;
+      if (!writers.has(key)) {
+        const { planned_trials, ...versions }: TrialManifest = JSON.parse(row.manifest_json);
+        const details = {
+          run_id,
+          label,
+          benchmark,
+          agent,
+          model,
+          ablation,
+          seed,
+          sweep,
+          planned_trials,
+          versions,
+        };
+        writers.set(key, RunWriter.create(store, { ...details, scorings: [] }));
+      }
+      const writer = writers.get(key)!;
+      const { attempt } = writer.run.manifest;
+      saved.push({ ...row, label, attempt, trial_id: trialId(run_id, attempt, row.case_id) });
+      writer.addTrial(saved[index]);
+      writer.settle(saved[index].trial_id, null, index);
+    }
+  } finally {
+    closeAll(writers.values(), () => null);
+  }
+  return toFrame(TRIAL_COLUMNS, saved, userColumns(trials, TRIAL_COLUMNS));
+}
