@@ -1,4 +1,5 @@
 import type { DataFrame } from "nodejs-polars";
+import type { SchemaOf } from "../frame/columns.ts";
 import { causeOf } from "./cause.ts";
 import { DEFAULT_BY } from "./groups.ts";
 import { tally, valuesOf } from "./measures.ts";
@@ -16,7 +17,20 @@ export const CHANGES = [
   "same",
 ] as const;
 
-const COLUMNS = {
+/** What became of one case. */
+export interface CaseChange {
+  case_id: string;
+  category: string | null;
+  change: typeof CHANGES[number];
+  baseline: number | null;
+  candidate: number | null;
+  delta: number | null;
+  edited: boolean;
+  evaluators_changed: boolean;
+  cause: string | null;
+}
+
+const COLUMNS: SchemaOf<CaseChange> = {
   case_id: "string",
   category: "string",
   change: "string",
@@ -26,7 +40,7 @@ const COLUMNS = {
   edited: "bool",
   evaluators_changed: "bool",
   cause: "string",
-} as const;
+};
 
 /**
  * What became of each case, worst first. Its `change` is `broke` (it always passed and now always
@@ -73,7 +87,7 @@ export function compareCases(baseline: DataFrame, candidate: DataFrame): DataFra
   return pairing.candidate.results(DEFAULT_BY, COLUMNS, rows);
 }
 
-function changeOf(pair: Pair, from: number | null, to: number | null): typeof CHANGES[number] {
+function changeOf(pair: Pair, from: number | null, to: number | null): CaseChange["change"] {
   if (!pair.before) return "added";
   if (!pair.after) return "missing";
   if (from === null || to === null) return "unknown";

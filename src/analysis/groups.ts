@@ -53,6 +53,7 @@ export class Table {
   readonly frame: DataFrame;
   readonly #names: Set<string>;
   readonly #read = new Map<string, unknown[]>();
+  readonly #derived = new Map<string, unknown>();
 
   /** `what` names the frame in errors. List columns among `by` are spread over rows. */
   constructor(frame: DataFrame, what = "verdicts", by: readonly string[] = []) {
@@ -82,6 +83,12 @@ export class Table {
       this.#read.set(name, values);
     }
     return values as (T | null)[];
+  }
+
+  /** Something worked out from the frame, once. */
+  derived<T>(key: string, make: () => T): T {
+    if (!this.#derived.has(key)) this.#derived.set(key, make());
+    return this.#derived.get(key) as T;
   }
 
   /** The groups in the order of their values, each with its cases in order of appearance. */
@@ -143,6 +150,11 @@ export function byLabels(by: readonly string[]): (a: Labelled, b: Labelled) => n
 export function subjectName({ labels: { agent, model, ablation } }: Labelled): string {
   const details = [model, ablation].filter((part) => part && part !== "default" && part !== agent);
   return `${agent ?? "agent"}${details.length > 0 ? ` (${details.join(", ")})` : ""}`;
+}
+
+/** Names a subject on a benchmark: `support: react (gpt-5)`. */
+export function placeName(place: Labelled): string {
+  return [place.labels.benchmark, subjectName(place)].filter(Boolean).join(": ");
 }
 
 /** Sorts values of one type, the same in every locale, with null last. */

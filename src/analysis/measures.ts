@@ -15,8 +15,10 @@ export function isRate(measure: string): boolean {
 
 /** The measures that a frame offers: the usual ones, and every numeric column. */
 export function measureNames(table: Table): string[] {
-  const numeric = table.frame.getColumns().filter((series) => series.isNumeric());
-  return [...new Set([...DEFAULT_MEASURES, ...numeric.map(({ name }) => name)])];
+  return table.derived("measures", () => {
+    const numeric = table.frame.getColumns().filter((series) => series.isNumeric());
+    return [...new Set([...DEFAULT_MEASURES, ...numeric.map(({ name }) => name)])];
+  });
 }
 
 /** The measures asked for, checked against the frame. */
@@ -30,6 +32,10 @@ export function checkMeasures(table: Table, measures: readonly string[] | undefi
 
 /** A measure's value in each row. `tokens` is input and output together. */
 export function valuesOf(table: Table, measure: string): Values {
+  return table.derived(`measure ${measure}`, () => readValues(table, measure));
+}
+
+function readValues(table: Table, measure: string): Values {
   if (measure === "pass_rate") {
     return table.column<boolean>("passed").map((passed) => passed === null ? null : Number(passed));
   }

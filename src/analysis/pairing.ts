@@ -56,30 +56,32 @@ export function pairFrames(
     new Table(baseline, "baseline verdicts", by),
     new Table(candidate, "candidate verdicts", by),
   );
-  if (pairing.matches.some(({ pairs }) => pairs.some(({ before, after }) => before && after))) {
+  if (pairing.matches.some((match) => sharedPairs(match).length > 0)) {
     return pairing;
   }
-  throw new InputError(`Cannot compare: ${whyUnpaired(pairing)}`);
+  throw new InputError(`Cannot compare: ${whyUnpaired(pairing, pairing.matches[0])}`);
 }
 
-/** Why two frames share no case. */
-export function whyUnpaired({ baseline, candidate, matches }: Pairing): string {
+/** Why a match of the candidate has no case on both sides. */
+export function whyUnpaired({ baseline, candidate }: Pairing, match: Match | undefined): string {
+  if (!match?.candidate) return "the candidate has no trials";
+  if (baseline.frame.height === 0) return "the baseline has no trials";
   const rivals = baseline.groups(DEFAULT_BY).filter(({ labels }) =>
-    matches.some((one) => !one.baseline && one.labels.benchmark === labels.benchmark)
+    labels.benchmark === match.labels.benchmark
   );
-  if (rivals.length > 0) {
-    return `the baseline holds ${
-      excerpt(rivals.map(subjectName).join(", "), 200)
-    }, and no one of ` +
-      "them matches the candidate best. Filter it to one";
+  if (!match.baseline && rivals.length > 0) {
+    return `the baseline holds ${excerpt(rivals.map(subjectName).join(", "), 200)}, and none is ` +
+      `closer to ${subjectName(match)} than the rest. Filter it to one`;
   }
-  const sample = (table: Table): string => {
-    if (table.frame.height === 0) return "no verdicts";
-    const { benchmark, case_id } = table.labels(["benchmark", "case_id"], 0);
-    return `cases such as "${case_id}"${benchmark === null ? "" : ` of "${benchmark}"`}`;
+  const sample = (table: Table, group: Group | undefined): string => {
+    const { benchmark, case_id } = table.labels(
+      ["benchmark", "case_id"],
+      group?.cases[0].rows[0] ?? 0,
+    );
+    return `"${case_id}"${benchmark === null ? "" : ` of "${benchmark}"`}`;
   };
-  return "there is no case in common (they pair by benchmark and case_id). " +
-    `The baseline has ${sample(baseline)}; the candidate has ${sample(candidate)}`;
+  return "there is no case in common. Cases pair by benchmark and case_id; the baseline has " +
+    `${sample(baseline, match.baseline)}, and the candidate ${sample(candidate, match.candidate)}`;
 }
 
 function closest({ labels }: Group, baselines: readonly Group[]): Group | undefined {
@@ -107,6 +109,11 @@ export function pairCases(baseline: Group | undefined, candidate: Group | undefi
   });
   for (const before of unpaired.values()) pairs.push({ before, after: undefined });
   return pairs;
+}
+
+/** The cases that both sides have. */
+export function sharedPairs({ pairs }: Match): Pair[] {
+  return pairs.filter(({ before, after }) => before && after);
 }
 
 /** A pair's value under a column: the candidate's, or for a missing case the baseline's. */

@@ -1,0 +1,176 @@
+import type { DataFrame } from "nodejs-polars";
+import { type GateBars, type GateRules, gateRulesSchema } from "../benchmark/gate_rules.ts";
+import { type SchemaOf, toFrame, toRows } from "../frame/columns.ts";
+import { refusal } from "../input/errors.ts";
+import { describeIssues } from "../input/problems.ts";
+import { barChecks } from "./gate/bars.ts";
+import { changeChecks } from "./gate/change.ts";
+import type { Check } from "./gate/check.ts";
+import { evidenceChecks } from "./gate/evidence.ts";
+import { likenessChecks } from "./gate/likeness.ts";
+import { runTests, significanceChecks } from "./gate/significance.ts";
+import { DEFAULT_BY, type Labelled, placeName, Table } from "./groups.ts";
+import { valuesOf } from "./measures.ts";
+import { pairTables, sharedPairs } from "./pairing.ts";
+
+/** A gate's rules, and the verdicts to hold a run against. */
+export interface GateOptions extends GateRules {
+  /** Earlier verdicts, as from `loadBaseline`. Null says that there should be some, and fails. */
+  baseline?: DataFrame | null;
+}
+
+/** One row of a gate's frame. */
+export interface GateRow {
+  rule: string;
+  passed: boolean;
+  reason: string;
+  benchmark: string | null;
+  agent: string | null;
+  model: string | null;
+  ablation: string | null;
+  category: string | null;
+  measure: string | null;
+  value: number | null;
+  limit: number | null;
+}
+
+const COLUMNS: SchemaOf<GateRow> = {
+  rule: "string",
+  passed: "bool",
+  reason: "string",
+  benchmark: "string",
+  agent: "string",
+  model: "string",
+  ablation: "string",
+  category: "string",
+  measure: "string",
+  value: "float",
+  limit: "float",
+};
+
+const ACTION = "apply the gate";
+
+/**
+ * Holds a run to some rules, a row for each: `rule`, `passed` and `reason`. Each benchmark, agent,
+ * model and ablation is held to them on its own. The gate passes if every row does.
+ *
+ * It fails closed: on no trials, an incomplete run, an unknown verdict, a missing baseline or
+ * measure, and on cases or evaluators that differ from the baseline's. With a baseline it fails on
+ * a fall that noise does not explain, and states the smallest drop that it could have seen.
+ *
+ * @example
+ * ```ts
+ * import { gate, gatePassed, pl } from "@assize/evals";
+ * const verdicts = pl.DataFrame({ case_id: ["a", "b"], passed: [true, false], planned_trials: [2, 2] });
+ * gatePassed(gate(verdicts, { minPassRate: 0.8 })); // false: pass_rate is 0.5
+ * ```
+ */
+export function gate(candidate: DataFrame, options: GateOptions = {}): DataFrame {
+  const { baseline, ...given } = options;
+  const rules = checkRules(given, baseline !== undefined);
+  const table = new Table(candidate, "candidate verdicts");
+  if (candidate.height === 0) {
+    return toFrame(COLUMNS, [{
+      rule: "complete",
+      passed: false,
+      reason: "nothing ran: there are no trials",
+    }]);
+  }
+  const passed = valuesOf(table, "pass_rate");
+  const rows = table.groups(DEFAULT_BY).flatMap((group) =>
+    about(group, [
+      ...evidenceChecks(table, group, passed, rules),
+      ...barChecks(table, group, rules),
+    ])
+  );
+  const old = baseline ? new Table(baseline, "baseline verdicts") : undefined;
+  if (old && old.frame.height > 0) rows.push(...baselineRows(old, table, rules));
+  else if (baseline !== undefined || needsBaseline(rules)) {
+    const reason = old
+      ? "the baseline has no trials"
+      : "there is no baseline to hold the run against";
+    rows.push({ rule: "baseline", passed: false, reason });
+  }
+  return toFrame(COLUMNS, rows);
+}
+
+/**
+ * Whether a gate passed: it has rows, and every one of them passed.
+ *
+ * @example
+ * ```ts
+ * import { gate, gatePassed, pl } from "@assize/evals";
+ * const verdicts = pl.DataFrame({ case_id: ["a"], passed: [true], planned_trials: [1] });
+ * gatePassed(gate(verdicts, { minPassRate: 1 })); // true
+ * ```
+ */
+export function gatePassed(result: DataFrame): boolean {
+  const rows = gateRows(result);
+  return rows.length > 0 && rows.every(({ passed }) => passed === true);
+}
+
+/** The rows of a gate's frame. */
+export function gateRows(result: DataFrame): GateRow[] {
+  return toRows<GateRow>(result, "a gate's rules", Object.keys(COLUMNS) as (keyof GateRow)[]);
+}
+
+/** Names a row of a gate: `min score in refunds, for support: react`. */
+export function ruleTitle(row: GateRow): string {
+  const { rule, measure, category, benchmark, agent } = row;
+  return [
+    rule,
+    measure !== null && (measure !== "pass_rate" || /^(min|max)$/.test(rule)) && ` ${measure}`,
+    category !== null && ` in ${category === "*" ? "each category" : category}`,
+    (benchmark ?? agent) !== null && `, for ${placeName({ labels: { ...row } })}`,
+  ].filter(Boolean).join("");
+}
+
+/** Valid rules that a bad run could fail, or an error. */
+export function checkRules(given: GateRules, hasBaseline: boolean): GateRules {
+  const { data: rules, error } = gateRulesSchema.safeParse(given);
+  if (error) throw refusal(ACTION, describeIssues(error));
+  const { significance = true } = rules;
+  if (
+    rules.detectDrop !== undefined && significance !== true &&
+    !(significance || []).includes("pass_rate")
+  ) {
+    throw refusal(ACTION, ["detect_drop needs the significance rule on pass_rate"]);
+  }
+  const hasLevel = someBars(
+    rules,
+    ({ minPassRate, min, max }) => minPassRate ?? Object.keys({ ...min, ...max })[0],
+  );
+  if (hasLevel || needsBaseline(rules) || (hasBaseline && significance)) return rules;
+  throw refusal(ACTION, [
+    "no rule sets a bar; give a baseline, or a floor such as a least pass rate",
+  ]);
+}
+
+function someBars(rules: GateRules, find: (bars: GateBars) => unknown): boolean {
+  return [rules, ...Object.values(rules.categories ?? {})].some((bars) => find(bars) !== undefined);
+}
+
+function needsBaseline(rules: GateRules): boolean {
+  return Boolean(rules.significance) || rules.detectDrop !== undefined ||
+    someBars(rules, ({ maxDrop, maxRise = {} }) => maxDrop ?? Object.keys(maxRise)[0]);
+}
+
+function baselineRows(baseline: Table, candidate: Table, rules: GateRules): Check[] {
+  const pairing = pairTables(baseline, candidate);
+  const tests = runTests(pairing, rules);
+  return pairing.matches.flatMap((match) => {
+    const checks = likenessChecks(pairing, match, rules);
+    const shared = sharedPairs(match);
+    if (shared.length > 0) {
+      checks.push(
+        ...changeChecks(pairing, shared, rules),
+        ...significanceChecks(pairing, match, tests, rules),
+      );
+    }
+    return about(match, checks);
+  });
+}
+
+function about({ labels }: Labelled, checks: readonly Check[]): Check[] {
+  return checks.map((check) => ({ ...labels, ...check }));
+}
