@@ -16,3 +16,4 @@ export {
   type OpenAICompatibleOptions,
 } from "../src/model/provider/openai_compatible.ts";
 export type { ProviderOptions } from "../src/model/provider/provider_model.ts";
+export { estimateCost, type EstimateOptions } from "../src/run/estimate_cost.ts";

@@ -6,6 +6,7 @@ import { sha256 } from "../identity/hash.ts";
 import { isObject, tryParseJson } from "../identity/json.ts";
 import { InputError, messageOf } from "../input/errors.ts";
 import type { Redactor } from "../security/redact.ts";
+import { Rejection } from "./retry.ts";
 import { tokenCount, type Usage } from "./usage.ts";
 
 /** A reply, with what the transcript and the cap need to know of it. */
@@ -23,6 +24,8 @@ const answerSchema = z.object({
   providerId: z.string().optional(),
 });
 
+const REJECTED = "rejected";
+
 /** Recorded replies, a file each. A request is kept only as the hash that names the file. */
 export class ResponseCache {
   readonly dir: string;
@@ -35,8 +38,17 @@ export class ResponseCache {
     this.#redactor = redactor;
   }
 
-  /** The reply recorded under a key, which is a sha256. A damaged file is a miss. */
+  /**
+   * The reply recorded under a key, which is a sha256. A damaged file is a miss. So is a rejected
+   * request, except in a strict cache, which cannot ask again and throws the same rejection.
+   */
   read<Value>(key: string): Answer<Value> | undefined {
+    const answer = this.#load(key);
+    if (answer?.stop !== REJECTED) return answer as Answer<Value> | undefined;
+    if (this.strict) throw new Rejection(answer.value as Rejection["reply"]);
+  }
+
+  #load(key: string): Answer<unknown> | undefined {
     let text: string;
     try {
       text = Deno.readTextFileSync(this.#path(key));
@@ -48,7 +60,7 @@ export class ResponseCache {
     const answer = isObject(entry) && typeof entry.sealed === "string"
       ? unseal(entry.sealed, key)
       : entry;
-    return answerSchema.safeParse(answer).data as Answer<Value> | undefined;
+    return answerSchema.safeParse(answer).data;
   }
 
   /**
@@ -72,6 +84,11 @@ export class ResponseCache {
       throw new InputError(`Cannot write to the cache ${this.dir}: ${messageOf(error)}`);
     }
     return answer;
+  }
+
+  /** Records that the provider rejected a request. */
+  reject(key: string, request: string, { reply }: Rejection): void {
+    this.write(key, request, { value: reply, usage: {}, stop: REJECTED });
   }
 
   #path(key: string): string {

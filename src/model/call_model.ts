@@ -6,7 +6,7 @@ import { InputError } from "../input/errors.ts";
 import { unguarded } from "../security/network.ts";
 import { InfrastructureError, StopError } from "../work/errors.ts";
 import type { Answer, ResponseCache } from "./cache.ts";
-import { retryDelay, type RetryOptions } from "./retry.ts";
+import { Rejection, retryDelay, type RetryOptions } from "./retry.ts";
 import { type ModelScope, modelScope } from "./scope.ts";
 import { costOf, type Prices } from "./usage.ts";
 
@@ -136,11 +136,16 @@ function sendCached<Value>(
     if (cache.strict) {
       throw new InputError(
         `Cannot replay from the cache ${cache.dir}: it has no reply from ${call.model} to a ` +
-          `request of ${scope.repeat}. The prompt, the tools, the seed or the model's settings ` +
+          `request of ${
+            scope.repeat.replaceAll("\n", " / ")
+          }. The prompt, the tools, the seed or the model's settings ` +
           "have changed since it was recorded. Run without strict to record it",
       );
     }
-    const outcome = await sendLive(call, scope);
+    const outcome = await sendLive(call, scope).catch((error) => {
+      if (error instanceof Rejection) cache.reject(key, json, error);
+      throw error;
+    });
     return { ...outcome, answer: cache.write(key, json, outcome.answer) };
   };
   // Parallel calls end in call order, so that a recording and its replay have the same transcript.

@@ -6,7 +6,7 @@ import { describeIssues, strictObject } from "../input/problems.ts";
 import type { Answer } from "./cache.ts";
 import { callModel } from "./call_model.ts";
 import { controlsInPreparation } from "./controls.ts";
-import type { AssistantMessage, ChatReply, ChatRequest, Model } from "./model.ts";
+import type { AssistantMessage, ChatMessage, ChatReply, ChatRequest, Model } from "./model.ts";
 import type { RetryOptions } from "./retry.ts";
 import { modelScope } from "./scope.ts";
 import { costOf, type Prices, pricesSchema, type Usage } from "./usage.ts";
@@ -89,8 +89,11 @@ export function defineModel(
       await options.prepare?.();
     },
     async chat(request: ChatRequest): Promise<ChatReply> {
-      if (!Array.isArray(request?.messages)) {
-        throw new TypeError(`Cannot ask ${name}: chat takes { messages: [...] }`);
+      if (!Array.isArray(request?.messages) || !request.messages.every(isMessage)) {
+        throw new TypeError(
+          `Cannot ask ${name}: chat takes { messages }, each with a role (${ROLES.join(", ")}) ` +
+            "and text as its content",
+        );
       }
       const { messages, tools, schema, maxTokens } = request;
       const { value, usage, stop } = await callModel({
@@ -111,6 +114,12 @@ export function defineModel(
       };
     },
   };
+}
+
+const ROLES = ["system", "user", "assistant", "tool"];
+
+function isMessage(message: ChatMessage | undefined): boolean {
+  return typeof message?.content === "string" && ROLES.includes(message.role);
 }
 
 /** Why a reply ended. The calls of one that was cut off or refused may be incomplete, and don't count. */

@@ -6,7 +6,7 @@ import type { Answer } from "./cache.ts";
 import { callModel } from "./call_model.ts";
 import { SHARED_OPTIONS, stopOf } from "./define_model.ts";
 import { toEndpoint } from "./provider/endpoint.ts";
-import { explainFailure, ProviderError, RejectedError } from "./provider/failure.ts";
+import { explainFailure, ProviderError } from "./provider/failure.ts";
 import { DEFAULT_RETRIES } from "./provider/provider_model.ts";
 import {
   readCompletion,
@@ -21,7 +21,7 @@ import {
   readEvents,
   type StreamFolder,
 } from "./provider/read_stream.ts";
-import type { RetryOptions } from "./retry.ts";
+import { Rejection, type RetryOptions } from "./retry.ts";
 import { modelScope } from "./scope.ts";
 import type { Prices } from "./usage.ts";
 
@@ -43,6 +43,9 @@ const APIS: Api[] = [
   { path: /\/responses$/, label: "openai", read: readResponse, fold: foldResponse },
   { path: /\/v1\/messages$/, label: "anthropic", read: readMessage, fold: foldMessage },
 ];
+
+/** Headers that hold a credential or change the reply. The rest differ from client to client. */
+const TELLING_HEADER = /auth|api-?key|-token$|^(anthropic|openai)-(beta|version)$/;
 
 /** A successful response, as the cache keeps it. */
 interface Recording {
@@ -86,18 +89,15 @@ async function askModel(request: Request, api: Api, options: ModelFetchOptions):
   const body = tryParseJson(text);
   const id = isObject(body) && typeof body.model === "string" ? body.model : "unknown";
   const model = `${api.label}:${id}`;
-  // The other headers are the client's own, and change from one request to the next.
-  const telling = [...headers].filter(([name]) => /auth|key|-(beta|version)$/.test(name));
-  const endpoint = toEndpoint(url, Object.fromEntries(telling.filter(isNotClientVersion)));
+  const telling = [...headers].filter(([name]) => TELLING_HEADER.test(name));
+  const endpoint = toEndpoint(url, Object.fromEntries(telling));
 
-  let rejection: Response | undefined;
   async function send(signal: AbortSignal | undefined): Promise<Answer<Recording>> {
     try {
       const response = await fetch(url, { method: "POST", headers, body: text, signal });
       const type = response.headers.get("content-type") ?? "application/json";
       const body = await response.text();
       if (response.ok) return toAnswer({ type, body }, api);
-      rejection = failure(response.status, endpoint.scrub(body));
       throw new ProviderError(tryParseJson(body) ?? body, response);
     } catch (thrown) {
       throw explainFailure(thrown, model, endpoint);
@@ -117,15 +117,11 @@ async function askModel(request: Request, api: Api, options: ModelFetchOptions):
     return new Response(value.body, { headers: { "content-type": value.type } });
   } catch (error) {
     request.signal.throwIfAborted();
-    if (error instanceof RejectedError && rejection) return rejection;
+    if (error instanceof Rejection) return failure(error.reply.status, error.reply.body);
     // A client retries whatever its fetch throws, and no client retries a 400.
     const message = messageOf(error);
     return failure(400, JSON.stringify({ error: { type: "assize_error", message } }));
   }
-}
-
-function isNotClientVersion([name]: [string, string]): boolean {
-  return !name.startsWith("x-stainless-");
 }
 
 function toAnswer(recording: Recording, api: Api): Answer<Recording> {

@@ -10,6 +10,17 @@ export class Outage extends InfrastructureError {
   }
 }
 
+/** A request that the provider will never take, such as one past the context window. */
+export class Rejection extends Error {
+  /** What the provider answered, as a replay or a framework's client needs it. */
+  readonly reply: { message: string; status: number; body: string };
+
+  constructor(reply: Rejection["reply"]) {
+    super(reply.message);
+    this.reply = reply;
+  }
+}
+
 /** How a model's failed requests are sent again. */
 export interface RetryOptions {
   /** How many times a request is sent again after an outage or a rate limit. */

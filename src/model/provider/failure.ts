@@ -1,7 +1,7 @@
 import { asText, isObject } from "../../identity/json.ts";
 import { excerpt, InputError, messageOf } from "../../input/errors.ts";
 import { StopError } from "../../work/errors.ts";
-import { Outage } from "../retry.ts";
+import { Outage, Rejection } from "../retry.ts";
 import type { Endpoint } from "./endpoint.ts";
 
 /** A request that failed, in the form that both SDKs' errors have. */
@@ -18,9 +18,6 @@ export class ProviderError extends Error {
     this.headers = response?.headers;
   }
 }
-
-/** A request that the provider will never take, such as one past the context window. */
-export class RejectedError extends Error {}
 
 const QUOTA_CODE =
   /insufficient_quota|credit_balance_exhausted|usage_limit_exceeded|spend_limit_|billing_/;
@@ -50,7 +47,11 @@ export function explainFailure(thrown: unknown, model: string, endpoint: Endpoin
   if (passing || advice === "true") {
     return new Outage(`${at} failed (${said})`, advice === "false" ? Infinity : waitOf(headers));
   }
-  return new RejectedError(`${model} rejected the request (${said})`);
+  return new Rejection({
+    message: `${model} rejected the request (${said})`,
+    status: status !== undefined && status >= 400 ? status : 400,
+    body: endpoint.scrub(asText((thrown as Partial<ProviderError>).error)),
+  });
 }
 
 function readFailure(

@@ -6,6 +6,7 @@ import type { ChatMessage, ChatRequest, Model } from "../model.ts";
 import {
   type ClientOptions,
   type Connection,
+  fromEnvironment,
   providerModel,
   type ProviderOptions,
 } from "./provider_model.ts";
@@ -61,8 +62,15 @@ async function connect(
 ): Promise<Connection> {
   const { default: Client } = await import("openai");
   // Whatever is left out here, the SDK would take from the user's OpenAI account.
+  const custom = fromEnvironment("OPENAI_CUSTOM_HEADERS")?.match(/^[^:\n]+(?=:)/gm) ?? [];
+  const unset = custom.map((name) => name.trim()).filter((name) => !/^authorization$/i.test(name));
   const client = new Client({
     ...settings,
+    defaultHeaders: {
+      ...Object.fromEntries(unset.map((name) => [name, null])),
+      Authorization: `Bearer ${settings.apiKey ?? "none"}`,
+      ...settings.defaultHeaders,
+    },
     apiKey: settings.apiKey ?? "none",
     adminAPIKey: null,
     organization: null,
@@ -96,13 +104,15 @@ function toMessage(message: ChatMessage, names: ToolNames): OpenAI.ChatCompletio
   if (message.role === "tool") return { role: "tool", tool_call_id: message.callId, content };
   if (message.role !== "assistant") return { role: message.role, content };
   const { native, calls = [] } = message;
+  const { turn, extras = [] } = (native ?? {}) as { turn?: object; extras?: unknown[] };
   return {
+    ...turn,
     role: "assistant",
     content,
-    ...isObject(native) ? { reasoning_content: native.reasoning_content } : {},
-    tool_calls: calls.length === 0 ? undefined : calls.map(({ id, name, args }) => ({
+    tool_calls: calls.length === 0 ? undefined : calls.map(({ id, name, args }, index) => ({
       type: "function",
       id,
+      extra_content: extras[index] ?? undefined,
       // Servers parse past arguments for their chat template, and fail on broken JSON.
       function: { name: names.encode(name), arguments: JSON.stringify(isObject(args) ? args : {}) },
     })),

@@ -107,13 +107,12 @@ export function providerModel(
   const name = shown ?? `${provider.label}:${id ?? new URL(endpoint.origin).host}`;
 
   let connecting: Promise<Connection> | undefined;
-  let served = id;
   const connect = (): Promise<Connection> => {
     if (apiKey === undefined && !provider.keyOptional) {
       throw new InputError(`Cannot use ${name}: set ${provider.keyVariable}, or pass apiKey`);
     }
-    if (apiKey !== undefined && !/^[\x20-\x7e]+$/.test(apiKey)) {
-      throw new InputError(`Cannot use ${name}: its key has a character that no key has`);
+    if (![apiKey ?? "", ...Object.entries(endpoint.headers).flat()].every(isPrintable)) {
+      throw new InputError(`Cannot use ${name}: its key or a header is not printable ASCII`);
     }
     return connecting ??= provider.connect({
       apiKey,
@@ -124,16 +123,22 @@ export function providerModel(
       timeout: timeoutMs,
     });
   };
-  const prepare = async (): Promise<void> => {
-    served = await findModel((await connect()).catalogue, id, name, endpoint);
+  // Many agents of a sweep may share one model, which is looked up once unless that fails.
+  let finding: Promise<string> | undefined;
+  const find = async (): Promise<string> => {
+    const { catalogue } = await connect();
+    return await (finding ??= findModel(catalogue, id, name, endpoint).catch((error) => {
+      finding = undefined;
+      throw error;
+    }));
   };
 
   const reply = async (request: ChatRequest): Promise<ModelReply> => {
-    if (served === undefined) await prepare();
+    const served = id ?? await find();
     const connection = await connect();
     const names = toolNames(request.tools);
     const maxTokens = request.maxTokens ?? settings.maxTokens;
-    const answer = await connection.send(served!, { ...request, maxTokens }, names)
+    const answer = await connection.send(served, { ...request, maxTokens }, names)
       .catch((thrown) => Promise.reject(explainFailure(thrown, name, endpoint)));
     const calls = answer.calls?.map((call) => ({ ...call, name: names.decode(call.name) }));
     return { ...answer, calls };
@@ -145,8 +150,12 @@ export function providerModel(
     prices,
     retries,
     backoffMs,
-    prepare: () => unguarded(prepare),
+    prepare: async () => void await unguarded(find),
   });
+}
+
+function isPrintable(text: string): boolean {
+  return /^[ -~]*$/.test(text);
 }
 
 const LIST = { timeout: 10_000 };

@@ -34,9 +34,11 @@ const completionSchema = z.object({
     message: z.object({
       content: z.union([text, z.array(z.object({ text }))]).default(""),
       refusal: text,
-      reasoning_content: text,
-      tool_calls: z.array(z.looseObject({
+      reasoning_content: z.json().optional(),
+      reasoning_details: z.json().optional(),
+      tool_calls: z.array(z.object({
         id,
+        extra_content: z.json().optional(),
         function: z.object({ name: z.string(), arguments: z.unknown().optional() }),
       })).nullish(),
     }),
@@ -54,16 +56,20 @@ export function readCompletion(body: unknown): ModelReply {
   if (finish_reason === "error" || finish_reason === "abort") {
     throw new ProviderError(`the reply ended with "${finish_reason}"`);
   }
-  const { content, refusal, reasoning_content } = message;
+  const { content, refusal, tool_calls, ...reasoning } = message;
+  // Servers that reason want it back with the turn, on the message or on its calls.
+  const turn = Object.fromEntries(Object.entries(reasoning).filter(([, value]) => value));
+  const extras = tool_calls?.map((call) => call.extra_content ?? null) ?? [];
+  const plain = Object.keys(turn).length === 0 && extras.every((extra) => extra === null);
   const refused = refusal !== "" || finish_reason === "content_filter";
   return {
     id,
     content: refusal || (Array.isArray(content) ? content.map((p) => p.text).join("") : content),
-    calls: message.tool_calls?.map(({ id, function: { name, arguments: given } }) => (
+    calls: tool_calls?.map(({ id, function: { name, arguments: given } }) => (
       { id, name, args: readArguments(given) }
     )),
     stop: refused ? "refusal" : finish_reason === "length" ? "truncated" : undefined,
-    native: reasoning_content ? { reasoning_content } : undefined,
+    native: plain ? undefined : { turn, extras },
     inputTokens: usage?.prompt_tokens,
     outputTokens: usage?.completion_tokens,
     cachedTokens: usage?.prompt_tokens_details?.cached_tokens,
