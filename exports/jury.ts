@@ -16,3 +16,16 @@ export {
   correctedPassRate,
   type CorrectedPassRateOptions,
 } from "../src/jury/corrected_pass_rate.ts";
+export { type LabelSheetOptions, loadLabels, saveLabelSheet } from "../src/jury/label_sheet.ts";
+export { loadSkills } from "../src/skill/load_skills.ts";
+export type { Scale, Skill, SkillKind } from "../src/skill/skill.ts";
+export type { JudgingOptions, Juror, ProtocolOptions } from "../src/jury/jurors.ts";
+export {
+  type JudgedEvaluatorOptions,
+  jury,
+  type JuryOptions,
+  llmJudge,
+  type LlmJudgeOptions,
+} from "../src/jury/judge.ts";
+export { deliberate, type DeliberateOptions } from "../src/jury/deliberate.ts";
+export { loadBallots } from "../src/jury/ballot_store.ts";

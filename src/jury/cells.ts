@@ -1,19 +1,17 @@
 import { z } from "zod";
-
-const YES = /^(true|t|yes|y|pass|passed|1([.,]0+)?|wahr|vrai|verdadero)$/i;
-const NO = /^(false|f|no|n|fail|failed|0([.,]0+)?|falsch|faux|falso)$/i;
+import * as text from "../input/cell.ts";
 
 /** Pass or fail, as people, models and spreadsheets write it; undefined for anything else. */
 export function readPassed(value: unknown): boolean | undefined {
-  const text = typeof value === "object" ? "" : String(value).trim();
-  return YES.test(text) ? true : NO.test(text) ? false : undefined;
+  return typeof value === "object" ? undefined : text.readBoolean(String(value));
 }
 
 /** A number, or text that is one; undefined for anything else. */
 export function readNumber(value: unknown): number | undefined {
-  if (typeof value === "number") return Number.isFinite(value) ? value : undefined;
-  const isNumber = typeof value === "string" && /^\s*-?(\d+\.?\d*|\.\d+)(e-?\d+)?\s*$/i.test(value);
-  return isNumber ? Number(value) : undefined;
+  const found = typeof value === "string" && !value.includes(",")
+    ? text.readNumber(value, ".")
+    : value;
+  return typeof found === "number" && Number.isFinite(found) ? found : undefined;
 }
 
 /** Whether a cell is empty. NaN is how pandas and R leave one. */

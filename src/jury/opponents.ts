@@ -1,0 +1,29 @@
+import type { DataFrame } from "nodejs-polars";
+import { toRows } from "../frame/columns.ts";
+import { refusal } from "../input/errors.ts";
+import type { TrialRow } from "../trial/trial.ts";
+
+type Place = Pick<TrialRow, "benchmark" | "case_id" | "seed">;
+
+/** For each trial, the row of `versus` that has its case: the only one, or the one with its seed. */
+export function findOpponents(trials: DataFrame, versus: DataFrame): number[] {
+  const [own, others] = [trials, versus].map((frame) =>
+    toRows<Place>(frame, "trials", ["benchmark", "case_id", "seed"])
+  );
+  const rowsOfCase = Map.groupBy(others.keys(), (row) => others[row].case_id);
+  const problems: string[] = [];
+  const opponents = own.map((trial) => {
+    let rows = rowsOfCase.get(trial.case_id) ?? [];
+    for (const key of ["benchmark", "seed"] as const) {
+      if (rows.length > 1) rows = rows.filter((row) => others[row][key] === trial[key]);
+    }
+    if (rows.length !== 1) {
+      problems.push(
+        `versus has ${rows.length} trials of case "${trial.case_id}", seed ${trial.seed}`,
+      );
+    }
+    return rows[0];
+  });
+  if (problems.length > 0) throw refusal("pair the trials one to one", problems);
+  return opponents;
+}
