@@ -34,7 +34,11 @@ interface Outcome<Value> {
 export async function callModel<Value>(call: ModelCall<Value>): Promise<Answer<Value>> {
   const scope = modelScope.getStore();
   if (scope === undefined) return (await sendLive(call, undefined)).answer;
-  scope.beginCall();
+  try {
+    scope.beginCall();
+  } catch (refusal) {
+    return await refuse(scope, refusal);
+  }
   try {
     const cache = scope.controls?.cache;
     const { answer, durationMs, retries, cacheHit } =
@@ -57,6 +61,16 @@ export async function callModel<Value>(call: ModelCall<Value>): Promise<Answer<V
     if (endsTheWork(error) && !scope.signal.aborted) scope.report(error);
     throw error;
   }
+}
+
+const refusals = new WeakMap<ModelScope, number>();
+const MOST_REFUSALS = 20;
+
+/** An agent that swallows each refusal and asks again would freeze the process, so it is left waiting. */
+function refuse(scope: ModelScope, refusal: unknown): Promise<never> {
+  const count = (refusals.get(scope) ?? 0) + 1;
+  refusals.set(scope, count);
+  return count > MOST_REFUSALS ? new Promise(() => {}) : Promise.reject(refusal);
 }
 
 function endsTheWork(error: unknown): error is Error {

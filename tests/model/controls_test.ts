@@ -54,10 +54,10 @@ Deno.test("a model of one's own is retried, and counts once when it wraps anothe
   await assert.rejects(defineModel("odd", () => ({ text: "a" }) as Body).chat(user("")), /"text"/);
 });
 
-Deno.test("a model call past the step limit is never sent", async () => {
+Deno.test("a model call past the step limit is never sent, however often it is asked for", async () => {
   const model = counting();
   const agent = defineAgent("loops", async () => {
-    while (true) await model.chat(user("Again"));
+    while (true) await model.chat(user("Again")).catch(() => {});
   });
   const [trial] = rows(await run(someCases(), agent, { ...QUIET, limits: { steps: 3 } }));
   assert.deepEqual([trial.failure_class, model.requests.length], ["STEP_LIMIT", 3]);
