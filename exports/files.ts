@@ -4,3 +4,7 @@ export type { AnswerType } from "../src/case/read_answer.ts";
 export type { TableOptions } from "../src/input/table.ts";
 export { loadFrame } from "../src/frame/load_frame.ts";
 export { saveFrame } from "../src/frame/save_frame.ts";
+export { type ImportOptions, importTrials } from "../src/trial/import_trials.ts";
+export { toTrials, type ToTrialsOptions } from "../src/trial/to_trials.ts";
+export type { NamingOptions } from "../src/trial/build_trials.ts";
+export type { RowOptions } from "../src/trial/formats/rows.ts";

@@ -124,6 +124,7 @@ function columnProblem(key: string): string | null {
     return `"${key}" is a column that Assize writes; rename it or leave it out`;
   }
   if (key.includes("_") && EXPECTED_FIELDS.includes(key)) return `"${key}" belongs inside expected`;
+  if (/^contents?$/.test(key)) return null;
   const field = nearest(key, CASE_FIELDS, key.length >= 8 ? 2 : key.length >= 6 ? 1 : 0);
   return field && `"${key}" looks like a slip for "${field}"; mend or rename it`;
 }
