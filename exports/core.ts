@@ -15,3 +15,4 @@ export { evaluate } from "../src/run/evaluate.ts";
 export { loadRun, loadVerdicts } from "../src/run/load_run.ts";
 export { listRuns } from "../src/run/list_runs.ts";
 export { digest } from "../src/run/digest.ts";
+export { repro } from "../src/run/repro.ts";

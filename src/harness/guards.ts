@@ -40,7 +40,8 @@ export class Guards implements ModelScope, NetworkWatcher, StrayOwner {
   readonly #origin = performance.now();
   /** Whether the agent shows its decisions. If not, its batches of tool calls are its steps. */
   #decides = false;
-  #stepAwaitsModel = false;
+  /** Declared steps whose model calls have not come yet. */
+  #stepsAwaitingModel = 0;
 
   constructor(setup: Setup, caseId: string, batch: Batch) {
     this.#setup = setup;
@@ -90,12 +91,11 @@ export class Guards implements ModelScope, NetworkWatcher, StrayOwner {
   decide(): void {
     this.#decides = true;
     this.#step();
-    this.#stepAwaitsModel = true;
+    this.#stepsAwaitingModel++;
   }
 
   /** Hears of a new batch of tool calls. */
   beginBatch(): void {
-    this.#stepAwaitsModel = false;
     if (!this.#decides) this.#step();
   }
 
@@ -121,9 +121,9 @@ export class Guards implements ModelScope, NetworkWatcher, StrayOwner {
   }
 
   beginCall(): void {
-    if (this.#stepAwaitsModel) this.checkAlive();
+    if (this.#stepsAwaitingModel > 0) this.checkAlive();
     else this.decide();
-    this.#stepAwaitsModel = false;
+    this.#stepsAwaitingModel--;
   }
 
   recordCall(call: Omit<ModelCallEvent, "type" | "start_ms">): void {

@@ -7,7 +7,7 @@ import { guarded } from "../security/network.ts";
 import type { Evidence, TrialEvent } from "../trial/event.ts";
 import type { ExecutionFailure, TrialRow } from "../trial/trial.ts";
 import { InfrastructureError, StopError } from "../work/errors.ts";
-import type { Batch } from "../work/schedule.ts";
+import { type Batch, newBatch } from "../work/schedule.ts";
 import { Conversation } from "./conversation.ts";
 import { Environment } from "./environment.ts";
 import { Gateway } from "./gateway.ts";
@@ -111,11 +111,7 @@ async function runWithHooks(
   state: State,
 ): Promise<Outcome> {
   const { hooks = {}, seed, controls, limits: { timeoutMs } } = setup;
-  const unstoppable: Batch = {
-    signal: new AbortController().signal,
-    inFlight: new Set(),
-    halt: batch.halt,
-  };
+  const unstoppable: Batch = { ...newBatch(), halt: batch.halt };
   let problem: string | undefined;
   const callHook = async (name: keyof Hooks, use?: (result: unknown) => void): Promise<void> => {
     if (hooks[name] === undefined) return;
@@ -141,7 +137,7 @@ async function runWithHooks(
     }
   };
 
-  let outcome = unstarted();
+  let outcome = outage("the trial did not start");
   try {
     await callHook("setUp");
     batch.signal.throwIfAborted();
@@ -164,12 +160,13 @@ function addSnapshot(events: TrialEvent[], snapshot: unknown): void {
   if (!end.evidence.includes("state")) end.evidence.push("state");
 }
 
-function unstarted(): Outcome {
+/** The outcome of a trial that could not be run. */
+export function outage(error: string): Outcome {
   const events: TrialEvent[] = [{ type: "end", evidence: [] }];
   return {
     answer: "",
-    failure: null,
-    error: null,
+    failure: "INFRASTRUCTURE_FAILURE",
+    error,
     steps: 0,
     toolCalls: 0,
     latencyMs: 0,

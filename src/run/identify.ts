@@ -5,19 +5,22 @@ import type { Setup } from "../harness/setup.ts";
 import { hashJson, hashValue } from "../identity/hash.ts";
 import { type JsonObject, toJson } from "../identity/json.ts";
 import type { VersionBundle } from "../identity/version.ts";
-import type { EvaluatorId } from "../store/manifest.ts";
+import { InputError } from "../input/errors.ts";
+import type { Redactor } from "../security/redact.ts";
+import { type EvaluatorId, newSweep } from "../store/manifest.ts";
+import type { NewManifest } from "../store/run_writer.ts";
 
 /** Rises when a change to the harness changes what a trial does, and with it every run id. */
 const HARNESS_VERSION = 1;
 
 /** The size and hash of some cases, whatever their order. */
-export function datasetVersion(cases: readonly ParsedCase[]): VersionBundle["dataset"] {
+function datasetVersion(cases: readonly ParsedCase[]): VersionBundle["dataset"] {
   const byId = cases.toSorted((a, b) => a.case.id < b.case.id ? -1 : 1);
   return { cases: cases.length, sha256: hashJson(byId.map(({ json }) => json).join("\n")) };
 }
 
 /** The settings of a run that its manifest keeps, so that it can be made again. */
-export function settingsOf({ limits, policy, faults }: Setup): JsonObject {
+function settingsOf({ limits, policy, faults }: Setup): JsonObject {
   return toJson({ limits, policy, faults }) as JsonObject;
 }
 
@@ -44,12 +47,72 @@ export function codeVersions(
 }
 
 /** The harness's version, with a hash of its settings. */
-export function harnessVersion(setup: Setup): string {
+function harnessVersion(setup: Setup): string {
   return `${HARNESS_VERSION}+${hashValue([settingsOf(setup), setup.replay?.version]).slice(0, 12)}`;
 }
 
 /** A run's id: a hash of all that changes its trials. Evaluators and the machine do not. */
-export function runId({ seed, profile }: Setup, versions: VersionBundle): string {
+function runId({ seed, profile }: Setup, versions: VersionBundle): string {
   const { evaluators: _evaluators, environment: _environment, ...preimage } = versions;
   return hashValue({ ...preimage, seed, ablation: profileName(profile) });
+}
+
+/** What the manifests of a call have in common. */
+export interface Circumstances {
+  benchmark?: string;
+  label?: string;
+  command?: JsonObject;
+  /** Undefined if the trials are not to be scored. */
+  evaluators: readonly EvaluatorId[] | undefined;
+  environment: VersionBundle["environment"];
+  redactor: Redactor;
+}
+
+/** The manifest of each run. */
+export function describeRuns(
+  setups: readonly Setup[],
+  cases: readonly ParsedCase[],
+  { benchmark = "default", label, command, evaluators, environment, redactor }: Circumstances,
+): NewManifest[] {
+  const dataset = datasetVersion(cases);
+  const sweep = newSweep();
+  const seen = new Set<string>();
+  const clean = (value: JsonObject): JsonObject => JSON.parse(redactor.json(JSON.stringify(value)));
+  return setups.map((setup) => {
+    const code = codeVersions(setup, evaluators ?? []);
+    const versions: VersionBundle = {
+      ...code,
+      harness: harnessVersion(setup),
+      benchmark,
+      dataset,
+      environment,
+    };
+    const { seed, agent: { name: agent, model } } = setup;
+    const names = {
+      benchmark,
+      agent,
+      model: model?.name ?? null,
+      ablation: profileName(setup.profile),
+      seed,
+    };
+    const key = JSON.stringify(names);
+    if (seen.has(key)) {
+      throw new InputError(
+        `Cannot run: agent "${agent}" would run twice with one model, ablation and seed, and the two ` +
+          "could not be told apart. Give each agent a name of its own",
+      );
+    }
+    seen.add(key);
+    return {
+      run_id: runId(setup, versions),
+      label: label ?? null,
+      ...names,
+      sweep,
+      planned_trials: cases.length,
+      versions,
+      settings: clean(settingsOf(setup)),
+      command: command && clean(command),
+      scorings: evaluators ? [[...evaluators]] : [],
+    };
+  });
 }

@@ -1,12 +1,11 @@
 import type { Case } from "../case/case.ts";
 import type { ParsedCase } from "../case/to_cases.ts";
-import { runTrial } from "../harness/run_trial.ts";
+import type { Outcome } from "../harness/run_trial.ts";
 import type { Setup } from "../harness/setup.ts";
 import { trialId } from "../identity/hash.ts";
 import type { Redactor } from "../security/redact.ts";
 import type { RunIdentity } from "../store/manifest.ts";
 import type { TrialRow } from "../trial/trial.ts";
-import type { Batch } from "../work/schedule.ts";
 
 /** One run, ready for its trials. */
 export interface Run {
@@ -20,17 +19,21 @@ const NO_TAGS: string[] = [];
 let lastMs = 0;
 let lastStamp = "";
 
-function timestamp(): string {
+/** The time now. Formatting it is slow enough to do only once a millisecond. */
+export function timestamp(): string {
   const now = Date.now();
   return now === lastMs ? lastStamp : lastStamp = new Date(lastMs = now).toISOString();
 }
 
-/** Runs a trial, and gives its row, redacted. In this process or on a worker, every trial comes through here. */
-export async function produceTrial(run: Run, parsed: ParsedCase, batch: Batch): Promise<TrialRow> {
-  const { setup, identity, redactor } = run;
+/** The row of a trial, redacted. */
+export function toTrialRow(
+  run: Run,
+  parsed: ParsedCase,
+  outcome: Outcome,
+  started_at: string,
+): TrialRow {
+  const { identity, redactor } = run;
   const { id, expected } = parsed.case;
-  const started_at = timestamp();
-  const outcome = await runTrial(setup, parsed.case, batch);
   const case_json = redactor.json(parsed.json, expected);
   const shown: Case = case_json === parsed.json ? parsed.case : JSON.parse(case_json);
   const transcript = JSON.stringify(outcome.events);

@@ -155,7 +155,7 @@ export class RunWriter {
   }
 
   /** Notes a trial's verdict for the tally, and its position for the order of the index. */
-  settle(trialId: string, passed: boolean | null | undefined, position?: number): void {
+  settle(trialId: string, position: number, passed: boolean | null | undefined): void {
     const entry = this.#entries.get(trialId)!;
     entry.passed = passed;
     entry.position = position;

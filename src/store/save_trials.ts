@@ -58,10 +58,15 @@ export async function saveTrials(trials: DataFrame, options: SaveOptions = {}): 
       const { attempt } = writer.run.manifest;
       saved.push({ ...row, label, attempt, trial_id: trialId(run_id, attempt, row.case_id) });
       writer.addTrial(saved[index]);
-      writer.settle(saved[index].trial_id, null, index);
+      writer.settle(saved[index].trial_id, index, unscoredVerdict(row));
     }
   } finally {
-    closeAll(writers.values(), () => null);
+    closeAll(writers.values(), ({ trial }) => unscoredVerdict(trial));
   }
   return toFrame(TRIAL_COLUMNS, saved, userColumns(trials, TRIAL_COLUMNS));
+}
+
+/** An agent's own failure needs no evaluator. Any other trial is unknown until it is scored. */
+function unscoredVerdict({ failure_class }: TrialRow): false | null {
+  return failure_class === null || failure_class === "INFRASTRUCTURE_FAILURE" ? null : false;
 }

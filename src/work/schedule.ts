@@ -29,6 +29,21 @@ export interface Batch {
   halt(reason: unknown): void;
 }
 
+/** A batch that has not been stopped. */
+export function newBatch(): Batch {
+  const controller = new AbortController();
+  const inFlight: Batch["inFlight"] = new Set();
+  return {
+    signal: controller.signal,
+    inFlight,
+    halt(reason): void {
+      if (controller.signal.aborted) return;
+      controller.abort(reason);
+      for (const abort of inFlight) abort(reason);
+    },
+  };
+}
+
 /** Work that never waits would starve timers and Ctrl-C, so it gives way this often. */
 const BREATHE_MS = 20;
 
@@ -46,18 +61,7 @@ export async function schedule(
   if (!Number.isInteger(concurrency) || concurrency < 1) {
     throw new InputError(`concurrency must be a whole number from 1, and is ${concurrency}`);
   }
-  const controller = new AbortController();
-  let halted = false;
-  const batch: Batch = {
-    signal: controller.signal,
-    inFlight: new Set(),
-    halt(reason): void {
-      if (halted) return;
-      halted = true;
-      controller.abort(reason);
-      for (const abort of batch.inFlight) abort(reason);
-    },
-  };
+  const batch = newBatch();
   const cancel = (): void => batch.halt(new StopError("cancelled", "cancelled"));
   if (signal?.aborted) cancel();
   signal?.addEventListener("abort", cancel);
@@ -67,7 +71,7 @@ export async function schedule(
   let breathedAt = performance.now();
   const lane = async (): Promise<void> => {
     try {
-      while (next < count && !halted) {
+      while (next < count && !batch.signal.aborted) {
         await work(next++, batch);
         progress.tick();
         if (performance.now() - breathedAt > BREATHE_MS) {
@@ -83,9 +87,9 @@ export async function schedule(
   progress.close();
   signal?.removeEventListener("abort", cancel);
 
-  if (!halted) return null;
-  if (controller.signal.reason instanceof StopError) return controller.signal.reason;
-  throw controller.signal.reason;
+  const { aborted, reason } = batch.signal;
+  if (aborted && !(reason instanceof StopError)) throw reason;
+  return aborted ? reason : null;
 }
 
 /** Tells the caller, or else the user, that work stopped early and how far it came. */
