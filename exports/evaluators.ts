@@ -40,3 +40,6 @@ export {
 } from "../src/score/evaluators/trajectory.ts";
 export type { ArgsRule, CallRules } from "../src/score/matching/calls.ts";
 export type { EvaluatorContext, EvaluatorFactory } from "../src/score/evaluator_table.ts";
+export { calibrate, type CalibrateOptions } from "../src/analysis/calibrate.ts";
+export type { Corruption } from "../src/analysis/calibration/corruptions.ts";
+export type { Calibration } from "../src/analysis/calibration/findings.ts";

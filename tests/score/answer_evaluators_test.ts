@@ -111,12 +111,12 @@ Deno.test("a tolerance includes its edge", () => {
   assertErrs(numeric(), { expected: "Paris", answer: "5" }, /"Paris" is not a number/);
 });
 
-Deno.test("any formatted number is found, and its neighbours are not", () => {
+Deno.test("any formatted number is found, and its neighbours are not", async () => {
   const dress = fc.constantFrom(["", ""], ["It is ", "."], ["(", ")"], [
     "7 then **",
     "**, I think",
   ]);
-  fc.assert(
+  await fc.assert(
     fc.property(fc.integer(), fc.boolean(), dress, (cents, useGrouping, [before, after]) => {
       const answer = before + (cents / 100).toLocaleString("en-US", { useGrouping }) + after;
       assertPasses(ANSWER, { expected: cents / 100, answer });
@@ -126,10 +126,10 @@ Deno.test("any formatted number is found, and its neighbours are not", () => {
   );
 });
 
-Deno.test("no answer makes a reader throw", () => {
+Deno.test("no answer makes a reader throw", async () => {
   const unit = fc.constantFrom(..."019.,-/e$%' A(b)\n\\{}\ud83d");
   const evaluators = [numeric(5), contains("5"), multipleChoice("B"), wordOverlap("a b")];
-  fc.assert(
+  await fc.assert(
     fc.property(fc.string({ unit, maxLength: 30 }), (answer) => {
       for (const evaluator of evaluators) assert.equal(found(evaluator, { answer }).error, null);
     }),

@@ -178,7 +178,7 @@ function* pairings(fits: boolean[][], taken: number[] = []): Generator<number[]>
   }
 }
 
-Deno.test("every mode and score agrees with trying all pairings", () => {
+Deno.test("every mode and score agrees with trying all pairings", async () => {
   const id = fc.nat(2);
   const nested = <T>(item: fc.Arbitrary<T>) =>
     fc.array(fc.array(item, { minLength: 1, maxLength: 3 }), { maxLength: 3 })
@@ -186,7 +186,7 @@ Deno.test("every mode and score agrees with trying all pairings", () => {
   const evaluators = MODES.map((mode) => trajectory({ mode }));
   const recall = toolRecall();
   const passes = MODES.map(() => 0);
-  fc.assert(
+  await fc.assert(
     fc.property(nested(fc.uniqueArray(id, { minLength: 1 })), nested(id), (groups, batches) => {
       const wanted = groups.flatMap((group, rank) => group.map((ids) => ({ ids, rank })));
       const made = batches.flatMap((batch, rank) => batch.map((n) => ({ n, rank })));

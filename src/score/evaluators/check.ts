@@ -34,6 +34,11 @@ export function runCheck(check: Check, result: TrialResult): Finding {
   return { score: 1 - found.score, passed: !found.passed, details };
 }
 
+/** Whether some text meets a check that reads the answer alone. */
+export function answerMeets(check: Check, answer: string): boolean {
+  return runCheck(check, { answer } as TrialResult).passed;
+}
+
 function toFinding(details: string | undefined): Finding {
   return details === undefined ? PASS : { score: 0, passed: false, details };
 }
