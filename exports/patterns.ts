@@ -31,3 +31,10 @@ export {
 } from "../src/agent/simulated/simulated_model.ts";
 export type { OfflineRecord } from "../src/harness/tools/database.ts";
 export { offlineTools } from "../src/harness/tools/offline_tools.ts";
+export { listBenchmarks } from "../src/benchmark/bundled.ts";
+export {
+  type Benchmark,
+  type BenchmarkOptions,
+  loadBenchmark,
+} from "../src/benchmark/load_benchmark.ts";
+export { extendRegistry, type Registry } from "../src/benchmark/registry.ts";
