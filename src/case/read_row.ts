@@ -81,6 +81,9 @@ export function readRow(row: SortedRow, context: RowContext): Fields {
   }
   if (turns.length > 0) read.turns = turns.sort(([a], [b]) => a - b).map(([, text]) => text);
   if (read.task === undefined && Array.isArray(read.turns)) [read.task, ...read.turns] = read.turns;
+  if (Array.isArray(read.tags) && read.tags.length === 0) {
+    read.tags = isObject(stored) ? stored.tags && [] : [];
+  }
   if (Array.isArray(read.tools)) read.tools = read.tools.map(toolOf);
 
   const reply = inColumn(row.source("task"), () => readTask(read, context));

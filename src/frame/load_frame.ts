@@ -9,13 +9,7 @@ import { inferSeries, type Schema, toSeries } from "./columns.ts";
 import { showBriefly } from "./display.ts";
 import { unguardText } from "./formula.ts";
 import { isParquet, parseParquet, parseRecords, type Records } from "./records.ts";
-import {
-  CASE_COLUMNS,
-  isPromised,
-  SCORE_COLUMNS,
-  TRIAL_COLUMNS,
-  VERDICT_COLUMNS,
-} from "./schemas.ts";
+import { CASE_COLUMNS, SCORE_COLUMNS, TRIAL_COLUMNS, VERDICT_COLUMNS } from "./schemas.ts";
 import { FITS, inferCells, readCell } from "./typed_cells.ts";
 
 /** Each kind of frame is known by two of its columns. */
@@ -45,7 +39,7 @@ export async function loadFrame(
   // Parquet never becomes one string, so it may be larger.
   const bytes = await readBytes(name, /\.parquet$/i.test(name) ? 4 * MAX_FILE_BYTES : undefined);
   if (isParquet(bytes)) return showBriefly(parseParquet(bytes, action));
-  const request = { ...options, headers: isPromised, literal: true };
+  const request = { ...options, headers: KINDS.flatMap(([marks]) => marks), literal: true };
   return frameOf(await parseRecords(bytes, name, action, request), action);
 }
 

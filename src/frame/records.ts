@@ -50,7 +50,9 @@ export async function parseRecords(
     if (isParquet(content)) return frameRecords(parseParquet(content, action));
     if (isZip(content)) return fromTable(await parseTable(content, action, request));
   }
-  const text = typeof content === "string" ? content : decodeDocument(content, action);
+  const text = typeof content === "string"
+    ? content
+    : decodeDocument(content, action, request.encoding);
   switch (syntaxOf(name, text)) {
     case "table":
       return fromTable(await parseTable(text, action, request));

@@ -39,12 +39,12 @@ function digitsOf(cell: string, mark: DecimalMark): string | undefined {
  * and a code such as 00420 is not a number. With no `mark`, 1,250 cannot be read, and throws.
  */
 export function readNumber(cell: string, mark: DecimalMark | null): number | string | undefined {
-  const digits = digitsOf(cell, mark ?? ".") ?? (mark === "," ? digitsOf(cell, ".") : undefined);
+  const point = digitsOf(cell, ".");
+  const comma = mark === "." ? undefined : digitsOf(cell, ",");
+  const digits = mark === "," ? comma ?? point : point ?? comma;
   if (digits === undefined) return undefined;
-  if (mark === null && /^[^,.]*,\d{3}\s*$/.test(cell)) {
-    throw new Error(
-      `"${cell}" may be ${digits} or ${digitsOf(cell, ",")}; set the option decimal to "." or ","`,
-    );
+  if (mark === null && comma !== undefined && comma !== digits) {
+    throw new Error(`"${cell}" may be ${point} or ${comma}; set the option decimal to "." or ","`);
   }
   // "12e3" is more likely a code than twelve thousand.
   if (/^\d+e\d+$/i.test(digits) || !Number.isFinite(Number(digits))) return undefined;

@@ -111,7 +111,7 @@ function findDialect(
     // Spaces are data, unless the header shows that they follow every delimiter.
     const ltrim = delimiter !== "\t" && header.length > 1 &&
       header.slice(1).every((name) => name[0] === " ");
-    return { delimiter, ltrim, merit: 4 * known + wide + even };
+    return { delimiter, ltrim, merit: 4 * known + wide + even - Number(index > 0) / 2 };
   });
   return dialects.reduce((best, dialect) => dialect.merit > best.merit ? dialect : best);
 }

@@ -8,12 +8,14 @@ import { decodeDocument, readBytes } from "./text.ts";
 import { parseXlsx } from "./xlsx.ts";
 import { isZip } from "./zip.ts";
 
-/** How a CSV, TSV or xlsx file is read, where it cannot be told from the file. */
+/** How a file is read, where it cannot be told from the file. */
 export interface TableOptions {
   /** The character between cells. Default: whichever of comma, tab, semicolon and bar fits. */
   delimiter?: string;
   /** The decimal mark. Default: the one that the file's numbers show. */
   decimal?: "." | ",";
+  /** The text's encoding. Default: UTF-8, UTF-16 or Windows-1252, whichever fits. */
+  encoding?: string;
   /** A workbook's sheet, by name. Default: the one whose header has the most known names. */
   sheet?: string;
 }
@@ -65,7 +67,9 @@ export async function parseTable(
   if (typeof content !== "string" && isZip(content)) {
     return toTable(await chooseSheet(content, action, isKnown, request), action, isKnown, literal);
   }
-  const text = typeof content === "string" ? content : decodeDocument(content, action);
+  const text = typeof content === "string"
+    ? content
+    : decodeDocument(content, action, request.encoding);
   const csv = await parseCsv(text, action, { isKnown, delimiter, keepQuoting: literal });
   const shown = csv.delimiter === "," ? "." : findDecimalMark(csv.grid);
   const layout = {

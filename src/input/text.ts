@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { fileURLToPath } from "node:url";
 import { InputError, messageOf, refusal } from "./errors.ts";
 
@@ -45,17 +46,40 @@ export async function readText(path: string | URL, limit = MAX_FILE_BYTES): Prom
 }
 
 /** The text of a data file, less a Markdown fence round it. A binary file is refused. */
-export function decodeDocument(bytes: Uint8Array, action: string): string {
+export function decodeDocument(bytes: Uint8Array, action: string, encoding?: string): string {
   if (bytes[0] === 0xd0 && bytes[1] === 0xcf) {
     throw refusal(action, ["it is an .xls or a locked workbook; save it as .xlsx or .csv"]);
   }
-  const text = decodeText(bytes);
+  const text = decodeAs(bytes, action, encoding);
   const start = text.slice(0, 2000);
   if ((start.match(/[^\P{Cc}\s]/gu)?.length ?? 0) > 4 + start.length / 20) {
     throw refusal(action, ["it is not text, nor a format that is known"]);
   }
   if (!text.startsWith("```") || !text.trimEnd().endsWith("```")) return text;
   return text.trimEnd().slice(0, -3).replace(/^.*/, "");
+}
+
+/** Another code page, or UTF-8 with one bad byte, would read as Windows-1252 without complaint. */
+function decodeAs(bytes: Uint8Array, action: string, encoding: string | undefined): string {
+  if (encoding !== undefined) {
+    try {
+      return new TextDecoder(encoding, { fatal: true }).decode(bytes);
+    } catch (error) {
+      throw refusal(action, [`it cannot be read as ${encoding} (${messageOf(error)})`]);
+    }
+  }
+  const text = decodeText(bytes);
+  if (text.length !== bytes.length || isUtf8(bytes)) return text;
+  const garbled = /[^\p{ASCII}\u00a0…–—“”‘’«»]{4}|[ÂÃ][\u00a1-\u00bf]|â€|ï»¿|[\u0080-\u009f]/u.exec(
+    text,
+  );
+  if (garbled === null) return text;
+  throw refusal(action, [
+    `line ${
+      text.slice(0, garbled.index).split(/\r\n?|\n/).length
+    }: the text is neither UTF-8 nor Windows-1252; ` +
+    'save it as UTF-8, or set the option encoding, such as "shift_jis" or "windows-1251"',
+  ]);
 }
 
 /** A path or a `file:` URL as a path. Anything else is refused, as nothing is downloaded. */

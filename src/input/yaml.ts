@@ -30,6 +30,7 @@ export async function parseYaml(text: string, action: string): Promise<YamlFile>
   }
   const yaml = await import("yaml");
   const lines = new yaml.LineCounter();
+  const source = text.replace(/\r\n?/g, "\n");
   const at = (offset: number, cause: string): string =>
     `line ${lines.linePos(offset).line}: ${cause}`;
   const fail: Fail = (offset, cause) => {
@@ -42,12 +43,22 @@ export async function parseYaml(text: string, action: string): Promise<YamlFile>
     uniqueKeys: false,
     resolveKnownTags: false,
   });
-  const documents = [...composer.compose(tokens(yaml, text.replace(/\r\n?/g, "\n"), lines, fail))];
+  const documents = [...composer.compose(tokens(yaml, source, lines, fail))];
   const problems = documents.flatMap(({ errors, warnings }) => [
     ...errors,
     ...warnings.filter(({ code }) => code === "TAG_RESOLVE_FAILED"),
   ]).map(({ pos, message }) => at(pos[0], message));
-  if (problems.length > 0) throw refusal(action, [...new Set(problems)]);
+  if (problems.length > 0) {
+    // The parser's own words for these name neither, and neither can be seen.
+    const unseen = /(^ *\t(?=\s*\S))|^ *(?:- *)?(?:[\w-]+:)?\u00a0/m.exec(source);
+    if (unseen) {
+      fail(
+        unseen.index,
+        `it has ${unseen[1] ? "a tab" : "a no-break space"} where YAML needs plain spaces`,
+      );
+    }
+    throw refusal(action, [...new Set(problems)]);
+  }
 
   const roots = documents.map(({ contents }) => contents)
     .filter((root) => root !== null && !(yaml.isScalar(root) && root.value === null));

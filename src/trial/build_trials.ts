@@ -4,13 +4,13 @@ import { inferColumns, toFrame } from "../frame/columns.ts";
 import { TRIAL_COLUMNS } from "../frame/schemas.ts";
 import { hashJson, hashValue, trialId } from "../identity/hash.ts";
 import { canonicalJson } from "../identity/json.ts";
+import { ASSIZE_VERSION } from "../identity/version.ts";
 import { refusal } from "../input/errors.ts";
 import { MAX_PROBLEMS } from "../input/limits.ts";
 import { createRedactor, type RedactionOptions, type Redactor } from "../security/redact.ts";
 import type { Draft, Drafts } from "./draft.ts";
 import type { EndEvent } from "./event.ts";
 import type { TrialManifest, TrialRow } from "./trial.ts";
-import config from "../../deno.json" with { type: "json" };
 
 /** What to call trials that were run elsewhere. Each takes the place of what the rows say. */
 export interface NamingOptions extends RedactionOptions {
@@ -101,7 +101,7 @@ function keyOf(draft: Draft, origin: Origin, options: NamingOptions): RunKey {
     agent: options.agent ?? draft.agent ?? origin.agent,
     model: options.model ?? draft.model ?? null,
     ablation: draft.ablation ?? "default",
-    seed: draft.seed ?? 0,
+    seed: draft.seed ?? 1,
   };
 }
 
@@ -178,7 +178,7 @@ function identify(rows: TrialRow[], key: RunKey, origin: Origin, planned = 0): v
     evaluators: {},
     prompts: {},
     environment: {
-      assize: config.version,
+      assize: ASSIZE_VERSION,
       deno: Deno.version.deno,
       os: Deno.build.os,
       git_commit: null,
