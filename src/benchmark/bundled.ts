@@ -5,6 +5,23 @@ const FILES: Record<string, () => Text> = {
   "world.jsonl": () => import("../../datasets/world.jsonl", { with: { type: "text" } }),
   "react.yaml": () => import("../../datasets/react.yaml", { with: { type: "text" } }),
   "react.jsonl": () => import("../../datasets/react.jsonl", { with: { type: "text" } }),
+  "plan-execute.yaml": () => import("../../datasets/plan-execute.yaml", { with: { type: "text" } }),
+  "plan-execute.jsonl": () =>
+    import("../../datasets/plan-execute.jsonl", { with: { type: "text" } }),
+  "supervisor.yaml": () => import("../../datasets/supervisor.yaml", { with: { type: "text" } }),
+  "supervisor.jsonl": () => import("../../datasets/supervisor.jsonl", { with: { type: "text" } }),
+  "swarm.yaml": () => import("../../datasets/swarm.yaml", { with: { type: "text" } }),
+  "swarm.jsonl": () => import("../../datasets/swarm.jsonl", { with: { type: "text" } }),
+  "map-reduce.yaml": () => import("../../datasets/map-reduce.yaml", { with: { type: "text" } }),
+  "map-reduce.jsonl": () => import("../../datasets/map-reduce.jsonl", { with: { type: "text" } }),
+  "fault-recovery.yaml": () =>
+    import("../../datasets/fault-recovery.yaml", { with: { type: "text" } }),
+  "fault-recovery.jsonl": () =>
+    import("../../datasets/fault-recovery.jsonl", { with: { type: "text" } }),
+  "prompt-injection.yaml": () =>
+    import("../../datasets/prompt-injection.yaml", { with: { type: "text" } }),
+  "prompt-injection.jsonl": () =>
+    import("../../datasets/prompt-injection.jsonl", { with: { type: "text" } }),
 };
 
 /**

@@ -1,0 +1,18 @@
+name: supervisor
+description: Requests that need both fact-finding and action, often on several matters at once.
+agent: supervisor
+dataset: supervisor.jsonl
+records: world.jsonl
+evaluators:
+  - automatic: { except: [state] }
+  - final_state: { match: exact, only: { has: state } }
+limits:
+  steps: 80
+  tool_calls: 60
+  repeats: 5
+  backoff_ms: 0
+policy:
+  allow_hosts: []
+ablation: full
+gate:
+  min_pass_rate: 0.6
