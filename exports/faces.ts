@@ -14,3 +14,12 @@ export { type CostChartOptions, plotCost } from "../src/plot/plot_cost.ts";
 export { plotDisagreement } from "../src/plot/plot_disagreement.ts";
 export { plotLadder } from "../src/plot/plot_ladder.ts";
 export { plotTrend, type TrendChartOptions } from "../src/plot/plot_trend.ts";
+export {
+  showPair,
+  type ShowPairOptions,
+  showTrial,
+  type ShowTrialOptions,
+} from "../src/report/show_trial.ts";
+export type { JudgementFrames } from "../src/report/frame_details.ts";
+export type { View } from "../src/report/view.ts";
+export { htmlReport, type HtmlReportOptions } from "../src/report/html.ts";

@@ -1,7 +1,7 @@
-import { dirname, extname } from "node:path";
 import type * as Plot from "@observablehq/plot";
 import type { PlotOptions } from "@observablehq/plot";
-import { InputError, messageOf } from "../input/errors.ts";
+import { InputError } from "../input/errors.ts";
+import { saveText } from "./save_text.ts";
 
 /**
  * How a chart looks. Whatever is not listed here goes to Observable Plot as it is, and the options
@@ -69,18 +69,7 @@ export function toChart(figure: Figure, options: ChartOptions): Chart {
   const text = (): string => `Chart: ${options.title || figure.title}`;
   const chart = {
     svg,
-    async save(path: string): Promise<void> {
-      if (extname(path).toLowerCase() !== ".svg") {
-        throw new InputError(`Cannot save a chart as ${path}: its name must end in .svg`);
-      }
-      const document = await svg();
-      try {
-        await Deno.mkdir(dirname(path), { recursive: true });
-        await Deno.writeTextFile(path, `${document}\n`);
-      } catch (error) {
-        throw new InputError(`Cannot save a chart as ${path}: ${messageOf(error)}`);
-      }
-    },
+    save: (path: string) => saveText(path, ".svg", svg),
     [Symbol.for("Jupyter.display")]: async () => ({
       "image/svg+xml": await svg(),
       "text/plain": text(),

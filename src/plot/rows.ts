@@ -1,4 +1,5 @@
 import type { Markish, PlotOptions, ScaleOptions } from "@observablehq/plot";
+import { extent } from "simple-statistics";
 import type { PlotLibrary } from "./chart.ts";
 import { GOOD, MUTED, PAPER } from "./palette.ts";
 import { fit, percent, widest } from "./text.ts";
@@ -130,7 +131,9 @@ export function zoomedRate(estimates: readonly Estimate[]): ScaleOptions {
   const known = estimates.flatMap(({ value, low, high }) => [value, low, high])
     .filter((value) => typeof value === "number");
   if (known.length === 0) return RATE;
-  const low = Math.min(9, Math.floor(Math.min(...known) * 10));
-  const high = Math.max(low + 1, Math.ceil(Math.max(...known) * 10));
+  // At least three tenths, so that a small spread looks small.
+  const [least, most] = extent(known);
+  const low = Math.max(0, Math.min(7, Math.floor(least * 10), Math.ceil(most * 10) - 2));
+  const high = Math.max(low + 3, Math.ceil(most * 10));
   return { ...RATE, domain: [low / 10, high / 10] };
 }

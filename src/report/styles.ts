@@ -1,0 +1,12 @@
+import page from "./page.css" with { type: "text" };
+import trial from "./trial.css" with { type: "text" };
+
+function compact(css: string): string {
+  return css.replace(/\/\*.*?\*\//gs, "").replace(/\s+/g, " ").trim();
+}
+
+/** The style sheet of transcripts and tables. It touches nothing outside `.assize`. */
+export const TRIAL_CSS: string = compact(trial);
+
+/** The style sheet of a whole page. */
+export const PAGE_CSS: string = TRIAL_CSS + compact(page);
