@@ -29,3 +29,10 @@ export {
 } from "../src/jury/judge.ts";
 export { deliberate, type DeliberateOptions } from "../src/jury/deliberate.ts";
 export { loadBallots } from "../src/jury/ballot_store.ts";
+export { loadTraps, type LoadTrapsOptions } from "../src/case/traps/load_traps.ts";
+export { planTraps, type TrapPlan } from "../src/case/traps/plan_traps.ts";
+export type { Severity } from "../src/case/traps/trap.ts";
+export { conductor, type ConductorOptions } from "../src/agent/conductor.ts";
+export { type TrapModels, trapModels } from "../src/jury/trap_models.ts";
+export { trapResults } from "../src/analysis/trap_results.ts";
+export { summarizeTraps, type SummarizeTrapsOptions } from "../src/analysis/trap_summary.ts";
