@@ -11,7 +11,7 @@ export {
 export { type InjectionOptions, injectionResistance } from "../src/score/evaluators/injection.ts";
 export { recorded, type RecordedOptions } from "../src/score/evaluators/recorded.ts";
 export { recovery, type RecoveryOptions } from "../src/score/evaluators/recovery.ts";
-export { jsonSchema, zodSchema } from "../src/score/evaluators/schema.ts";
+export { jsonSchema, type SchemaOptions, zodSchema } from "../src/score/evaluators/schema.ts";
 export { finalState, type StateOptions } from "../src/score/evaluators/state.ts";
 export {
   type ChoiceOptions,

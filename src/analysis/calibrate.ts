@@ -2,6 +2,7 @@ import type { DataFrame } from "nodejs-polars";
 import { z } from "zod";
 import { answerOf, callsOf } from "../agent/baselines/script.ts";
 import { TRIVIAL } from "../agent/baselines/trivial.ts";
+import { readCases } from "../case/read_cases.ts";
 import type { Agent } from "../harness/agent.ts";
 import { DEFAULT_LIMITS } from "../harness/options.ts";
 import type { Tool } from "../harness/tool.ts";
@@ -13,28 +14,23 @@ import type { RunOptions } from "../run/options.ts";
 import { automatic } from "../score/automatic.ts";
 import type { Evaluator } from "../score/evaluator.ts";
 import { show } from "../score/matching/value.ts";
-import { openScorer } from "../score/score.ts";
 import {
   type Corruption,
   CORRUPTIONS,
   fumbled,
   neighbours,
   PLANTED_SECRET,
+  type Spoiled,
 } from "./calibration/corruptions.ts";
-import {
-  type Calibration,
-  type Outcome,
-  type Rung,
-  toCalibration,
-} from "./calibration/findings.ts";
-import { Prober } from "./calibration/prober.ts";
+import { type Calibration, type Rung, toCalibration } from "./calibration/findings.ts";
+import { openProber, type Prober } from "./calibration/prober.ts";
 import { type Subject, toSubjects } from "./calibration/subjects.ts";
 
 /** What {@link calibrate} takes: the options of a run that stores nothing, and its own. */
 export interface CalibrateOptions extends
   Omit<
     RunOptions,
-    "ablations" | "label" | "store" | "resume" | "replay" | "queue" | "onTrial" | "onStop"
+    "ablations" | "label" | "store" | "resume" | "replay" | "queue" | "audit" | "onTrial" | "onStop"
   > {
   /** Lets tools that are not read-only really run, with wrong arguments too: all, or those named. */
   liveTools?: boolean | readonly string[];
@@ -74,6 +70,7 @@ export async function calibrate(
   const { tools, stubbed } = withStubs(options);
   const running = {
     ...options,
+    benchmark,
     tools,
     seeds,
     // With its writes stubbed, a real back end would show none of what the cases expect.
@@ -85,33 +82,25 @@ export async function calibrate(
       throw stop;
     },
   };
-  const scorer = await openScorer(evaluators ?? automatic(cases), running);
-  const subjects = await toSubjects(cases, { oracle, stubbed, options: running });
-  const prober = new Prober(cases, subjects, scorer, running);
-  const rungs = await climb(prober, subjects, running);
+  const parsed = readCases(cases);
+  if (parsed.length === 0) throw refusal("calibrate", ["there are no cases"]);
+  const play = await openProber(parsed, evaluators ?? automatic(cases), running);
+  const subjects = await toSubjects(cases, parsed, { oracle, stubbed, options: running });
+  const rungs = await climb(play, subjects, running);
 
   // Only a script that passes as it stands can show that a change to it was noticed.
-  const failing = new Set(
-    rungs[rungs.length - 1].outcomes.filter(({ passed }) => !passed).map(({ subject }) => subject),
+  const best = rungs[rungs.length - 1].outcomes;
+  const failing = new Set(best.filter(({ passed }) => !passed).map(({ subject }) => subject));
+  const probes = subjects.filter((subject) => !failing.has(subject)).flatMap((subject) =>
+    corruptions.flatMap((source) =>
+      shuffled(CORRUPTIONS[source](subject, subjects), subject.sampler(source).rng)
+        .slice(0, maxVariants).map((spoiled) => ({ ...spoiled, source, subject, seed: seeds[0] }))
+    )
   );
-  const corrupted = new Map<Corruption, Outcome[]>();
-  for (const kind of corruptions) {
-    const variants = new Map(
-      subjects.filter((subject) => !failing.has(subject)).map((
-        subject,
-      ) => [subject, shuffled(CORRUPTIONS[kind](subject, subjects), subject.sampler(kind).rng)]),
-    );
-    const rounds: Outcome[][] = [];
-    while (rounds.length < maxVariants && rounds.at(-1)?.length !== 0) {
-      rounds.push(
-        await prober.play(kind, seeds.slice(0, 1), (subject) => {
-          const spoiled = variants.get(subject)?.[rounds.length];
-          return spoiled && (() => spoiled);
-        }),
-      );
-    }
-    corrupted.set(kind, rounds.flat());
-  }
+  const outcomes = await play(probes, "corrupted trials");
+  const corrupted = new Map(
+    corruptions.map((kind) => [kind, outcomes.filter(({ source }) => source === kind)]),
+  );
   return toCalibration({ benchmark, rungs, corrupted, stubbed, minCaught });
 }
 
@@ -163,38 +152,41 @@ function withStubs(
 
 /** Runs every baseline, the weakest first. */
 async function climb(
-  prober: Prober,
+  play: Prober,
   subjects: readonly Subject[],
   { seeds, limits }: RunOptions & { seeds: readonly number[] },
 ): Promise<Rung[]> {
   const maxCalls = limits?.toolCalls ?? DEFAULT_LIMITS.toolCalls;
-  const rungs: Rung[] = [];
-  for (const [agent, scriptFor] of Object.entries(TRIVIAL)) {
-    const outcomes = await prober.play(agent, seeds, (subject) => (seed) => {
-      const sampler = subject.sampler(agent, seed);
-      const answers = [subject, ...neighbours(subject, subjects, ANSWERS_LISTED, sampler.rng)]
-        .filter((each) => !each.case.expected?.decline).map(({ script }) => answerOf(script));
-      const script = scriptFor({
-        case: subject.case,
-        tools: subject.tools,
-        answers,
-        maxCalls,
-        sampler,
-      });
-      const called = callsOf(script).map(({ tool }) => tool).join(", ");
-      return {
-        script,
-        change: `${called && `called ${called} and `}answered ${show(answerOf(script))}`,
-      };
-    });
-    rungs.push({ agent, skill: null, outcomes });
-  }
-  for (const skill of SKILLS) {
-    const agent = `oracle_${skill * 100}`;
-    const outcomes = await prober.play(agent, seeds, (subject) => (seed) => (
-      { script: fumbled(subject, subjects, skill, seed), change: "" }
-    ));
-    rungs.push({ agent, skill, outcomes });
-  }
-  return rungs;
+  const trivial = (agent: string, subject: Subject, seed: number): Spoiled => {
+    const sampler = subject.sampler(agent, seed);
+    const answers = [subject, ...neighbours(subject, subjects, ANSWERS_LISTED, sampler.rng)]
+      .filter((each) => !each.case.expected?.decline).map(({ script }) => answerOf(script));
+    const script = TRIVIAL[agent]({ ...subject, answers, maxCalls, sampler });
+    const called = callsOf(script).map(({ tool }) => tool).join(", ");
+    return {
+      script,
+      change: `${called && `called ${called} and `}answered ${show(answerOf(script))}`,
+    };
+  };
+  const baselines = [
+    ...Object.keys(TRIVIAL).map((agent) => ({ agent, skill: null })),
+    ...SKILLS.map((skill) => ({ agent: `oracle_${skill * 100}`, skill })),
+  ];
+  const probes = baselines.flatMap(({ agent, skill }) =>
+    subjects.flatMap((subject) =>
+      seeds.map((seed) => ({
+        source: agent,
+        subject,
+        seed,
+        ...skill === null
+          ? trivial(agent, subject, seed)
+          : { script: fumbled(subject, subjects, skill, seed), change: "" },
+      }))
+    )
+  );
+  const outcomes = await play(probes, "baseline trials");
+  return baselines.map((each) => ({
+    ...each,
+    outcomes: outcomes.filter(({ source }) => source === each.agent),
+  }));
 }

@@ -235,6 +235,8 @@ Deno.test("a schema failure names the place", async () => {
   sorts(undefined, ["1"], ["null"], jsonSchema({ not: { type: "null" } }));
   sorts(undefined, ["[]"], ["[1]"], jsonSchema({ items: false }));
   sorts({ answer: { type: "schema", value: {} } }, ["null", "0"], ["{"]);
+  const inProse = ['A 5" nail [sic: {"n":1}', 'Not {"m":"}"} but {"n":1}.'];
+  sorts(undefined, inProse, ["{n:1}", 'See {"m":{"n":1}}'], jsonSchema(schema, { within: true }));
   assertErrs(jsonSchema({ $ref: "#/missing" }), { answer: "1" }, /\$ref/);
   const typed = zodSchema(z.object({ n: z.number() }));
   assert.equal((await judged(typed, { answer: '{"n":1}' })).passed, true);

@@ -113,6 +113,9 @@ Deno.test("arguments match by wildcard, pattern and choice, at any depth", () =>
   assert.equal(passes({ id: 1, to: ["ba"] }), false);
   assert.equal(passes({ id: 1, to: ["ab", "ab"] }), false);
   assert.equal(passes({ id: 1, to: ["ab"], unit: "mi" }), false);
+  const loose = trajectory({ calls: [find({ q: { $loose: "San Diego, CA" } })] });
+  assertPasses(loose, { calls: [find({ q: "san diego ca" })] });
+  assertFails(loose, { calls: [find({ q: "San Diego" })] });
   assertFails(
     trajectory({ calls: [find({ constructor: { $any: true } })] }),
     { calls: [find({})] },

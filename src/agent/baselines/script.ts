@@ -23,7 +23,6 @@ export type Act =
 /** All that an agent does in one trial, whatever its tools return. */
 export type Script = readonly Act[];
 
-const MODEL = "simulated";
 const ADDRESS_KEY =
   /(host|hostname|port|url|uri|endpoint|address|addr|domain|server|socket|\bip)s?$/i;
 const ADDRESS_VALUE =
@@ -51,7 +50,7 @@ export function withAnswer(script: Script, text: string): Script {
 export function toScript(calls: readonly CallAct[], ...answers: string[]): Script {
   const step: Act = {
     type: "model_call",
-    model: MODEL,
+    model: "simulated",
     input_tokens: 0,
     output_tokens: 0,
     cost_usd: 0,
@@ -91,21 +90,14 @@ export function recordScript(events: readonly TrialEvent[], history = 0): Script
   return acts.at(-1)?.type === "answer" ? acts : [...acts, { type: "answer", text: "" }];
 }
 
-/** An agent that plays the script of each case. Past its end, it repeats its last answer. */
-export function scriptedAgent(
-  name: string,
-  scriptOf: (caseId: string, seed: number) => Script,
-): Agent {
-  const trials = new WeakMap<AgentContext, { rest: Act[]; answer: string }>();
+/** An agent for one trial, which plays a script. Past its end, it repeats its last answer. */
+export function scriptedAgent(name: string, script: Script): Agent {
+  const rest = [...script];
+  let answer = "";
   return defineAgent(name, async (context) => {
-    const trial = trials.get(context) ??
-      { rest: [...scriptOf(context.caseId, context.seed)], answer: "" };
-    trials.set(context, trial);
-    if (context.feedback === undefined) {
-      trial.answer = await playTurn(trial.rest, context) ?? trial.answer;
-    }
-    return trial.answer;
-  }, { version: "1", model: { name: MODEL, version: "1" } });
+    if (context.feedback === undefined) answer = await playTurn(rest, context) ?? answer;
+    return answer;
+  }, { version: "1" });
 }
 
 /** Takes acts off the front of `rest` until one is an answer. */

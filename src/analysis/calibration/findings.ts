@@ -19,6 +19,7 @@ export interface Calibration {
 
 /** One scripted trial and its verdict. `detail` is the script's change, or why it did not pass. */
 export interface Outcome {
+  source: string;
   subject: Subject;
   passed: boolean | null;
   score: number | null;

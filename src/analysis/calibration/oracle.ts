@@ -35,6 +35,7 @@ export function instanceOf(expected: Json, sampler: Sampler, schema?: Json): Jso
   if (typeof expected !== "object" || expected === null) return expected;
   if (isOperator(expected)) {
     if (Array.isArray(expected.$one_of)) return instanceOf(expected.$one_of[0] ?? null, sampler);
+    if (expected.$loose !== undefined) return expected.$loose;
     if (typeof expected.$regex === "string") return sampler.matching(expected.$regex) ?? "";
     return sampleSchema(schema, sampler);
   }

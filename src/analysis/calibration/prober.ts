@@ -1,67 +1,88 @@
-import type { DataFrame } from "nodejs-polars";
 import { scriptedAgent } from "../../agent/baselines/script.ts";
-import { execute } from "../../run/execute.ts";
+import type { ParsedCase } from "../../case/to_cases.ts";
+import { profileName } from "../../harness/ablation.ts";
+import { runTrial } from "../../harness/run_trial.ts";
+import type { Setup } from "../../harness/setup.ts";
+import { outlastingStrays } from "../../harness/strays.ts";
+import { hashValue } from "../../identity/hash.ts";
+import { openControls } from "../../model/controls.ts";
 import type { RunOptions } from "../../run/options.ts";
-import type { Scorer } from "../../score/scorer.ts";
+import { prepareRuns } from "../../run/prepare_runs.ts";
+import { timestamp, toTrialRow } from "../../run/trial_row.ts";
+import type { Evaluator } from "../../score/evaluator.ts";
+import { Scorer } from "../../score/scorer.ts";
 import { decide } from "../../score/verdict.ts";
+import { createRedactor } from "../../security/redact.ts";
 import type { ScoreRow, Verdict } from "../../trial/trial.ts";
-import { schedule } from "../../work/schedule.ts";
+import { type Batch, schedule } from "../../work/schedule.ts";
 import type { Spoiled } from "./corruptions.ts";
 import type { Outcome } from "./findings.ts";
-import { only, type Subject } from "./subjects.ts";
+import type { Subject } from "./subjects.ts";
 
-/** The script that a case is to be played with under a seed, and what to call it in a finding. */
-export type Probe = (seed: number) => Spoiled;
+/** One trial to play: a script for a case. `source` is the baseline or the corruption. */
+export interface Probe extends Spoiled {
+  source: string;
+  subject: Subject;
+  seed: number;
+}
 
-/** Plays scripts through the harness and scores them. One scorer serves all, so a cap is shared. */
-export class Prober {
-  readonly #cases: DataFrame;
-  readonly #subjects: readonly Subject[];
-  readonly #scorer: Scorer;
-  readonly #options: RunOptions;
+/** Plays probes through the harness, and gives the verdict of each. It throws if it is stopped. */
+export type Prober = (probes: readonly Probe[], noun: string) => Promise<Outcome[]>;
 
-  constructor(cases: DataFrame, subjects: readonly Subject[], scorer: Scorer, options: RunOptions) {
-    this.#cases = cases;
-    this.#subjects = subjects;
-    this.#scorer = scorer;
-    this.#options = options;
+/** Checks the options and the evaluators' models. All that the prober plays shares one cap. */
+export async function openProber(
+  cases: ParsedCase[],
+  evaluators: readonly Evaluator[],
+  options: RunOptions & { benchmark: string },
+): Promise<Prober> {
+  const controls = openControls(options);
+  const redactor = createRedactor(options);
+  const scorer = new Scorer(evaluators, {
+    controls,
+    redactor,
+    timeoutMs: options.evaluatorTimeoutMs,
+  });
+  const [base] = await prepareRuns({ cases }, [scriptedAgent("idle", [])], options, controls);
+  await scorer.prepare();
+
+  async function play(probe: Probe, batch: Batch): Promise<Outcome> {
+    const { source, subject, seed, script, change } = probe;
+    const setup: Setup = { ...base, seed, agent: scriptedAgent(source, script) };
+    const identity = {
+      run_id: hashValue([source, seed, change]),
+      attempt: 1,
+      label: null,
+      benchmark: options.benchmark,
+      agent: source,
+      model: null,
+      ablation: profileName(setup.profile),
+      seed,
+    };
+    const startedAt = timestamp();
+    const outcome = await runTrial(setup, subject.case, batch);
+    const trial = toTrialRow(
+      { setup, identity, manifestJson: "{}", redactor },
+      subject,
+      outcome,
+      startedAt,
+    );
+    const scores = await scorer.score(trial, batch);
+    const verdict = decide(trial, scores, scorer.ids);
+    const { passed, score } = verdict;
+    const detail = passed ? redactor.text(change, subject.case.expected) : whyNot(verdict, scores);
+    return { source, subject, passed, score, detail };
   }
 
-  /** A trial for each seed of each case that has a probe. */
-  async play(
-    name: string,
-    seeds: readonly number[],
-    probeOf: (subject: Subject) => Probe | undefined,
-  ): Promise<Outcome[]> {
-    const plays = new Map(this.#subjects.flatMap((subject) => {
-      const probe = probeOf(subject);
-      if (probe === undefined) return [];
-      return [[subject.case.id, {
-        subject,
-        bySeed: new Map(seeds.map((seed) => [seed, probe(seed)])),
-      }]];
-    }));
-    if (plays.size === 0) return [];
-    const played = (id: string, seed: number): Spoiled => plays.get(id)!.bySeed.get(seed)!;
-    const { rows: trials } = await execute({
-      cases: only(this.#cases, this.#subjects.map((subject) => plays.has(subject.case.id))),
-      agents: [scriptedAgent(name, (id, seed) => played(id, seed).script)],
-      evaluators: null,
-      options: { ...this.#options, seeds },
-      keep: (trial) => trial,
-    });
-    const outcomes: Outcome[] = [];
-    const stop = await schedule(trials.length, async (index, batch) => {
-      const trial = trials[index];
-      const scores = await this.#scorer.score(trial, batch);
-      const verdict = decide(trial, scores, this.#scorer.ids);
-      const { passed, score } = verdict;
-      const detail = passed ? played(trial.case_id, trial.seed).change : whyNot(verdict, scores);
-      outcomes[index] = { subject: plays.get(trial.case_id)!.subject, passed, score, detail };
-    }, { ...this.#options, noun: `trials of ${name} scored` });
+  return async (probes, noun) => {
+    const outcomes: Outcome[] = new Array(probes.length);
+    const stop = await outlastingStrays(() =>
+      schedule(probes.length, async (index, batch) => {
+        outcomes[index] = await play(probes[index], batch);
+      }, { ...options, noun })
+    );
     if (stop) throw stop;
     return outcomes;
-  }
+  };
 }
 
 function whyNot(

@@ -5,13 +5,13 @@ import { react } from "../../agent/patterns/react.ts";
 import { simulatedModel } from "../../agent/simulated/simulated_model.ts";
 import { solutionsSchema } from "../../agent/simulated/solution.ts";
 import type { Case } from "../../case/case.ts";
-import { readCases } from "../../case/read_cases.ts";
+import type { ParsedCase } from "../../case/to_cases.ts";
 import { toRows, toSeries } from "../../frame/columns.ts";
 import type { Agent } from "../../harness/agent.ts";
-import { missingTools, toolbox, toolboxFor } from "../../harness/toolbox.ts";
+import { toolbox, toolboxFor } from "../../harness/toolbox.ts";
 import type { JsonObject } from "../../identity/json.ts";
 import { seededRng } from "../../identity/random.ts";
-import { messageOf, refusal } from "../../input/errors.ts";
+import { messageOf } from "../../input/errors.ts";
 import type { ToolSpec } from "../../model/model.ts";
 import type { RunOptions } from "../../run/options.ts";
 import { sweep } from "../../run/sweep.ts";
@@ -19,8 +19,7 @@ import type { TrialRow } from "../../trial/trial.ts";
 import { type Attempt, fromExpected, instanceOf } from "./oracle.ts";
 
 /** A case under calibration, with the oracle's script for it. */
-export interface Subject extends Attempt {
-  case: Case;
+export interface Subject extends Attempt, ParsedCase {
   tools: readonly ToolSpec[];
   /** Set if the script writes the expected state itself, as no tool that it calls can. */
   assumesState: boolean;
@@ -33,11 +32,6 @@ export interface Preparation {
   oracle: Agent | undefined;
   stubbed: ReadonlySet<string>;
   options: RunOptions & { seeds: readonly number[] };
-}
-
-/** The rows of a frame that belong to some of its cases. */
-export function only(cases: DataFrame, keep: readonly boolean[]): DataFrame {
-  return cases.filter(toSeries("keep", "bool", keep));
 }
 
 function hasUsableSolution({ metadata }: Case, stubbed: ReadonlySet<string>): boolean {
@@ -55,7 +49,7 @@ async function record(
 ): Promise<Map<string, Attempt>> {
   const keep = cases.map((each) => oracle !== undefined || hasUsableSolution(each, stubbed));
   if (!keep.includes(true)) return new Map();
-  const chosen = only(frame, keep);
+  const chosen = frame.filter(toSeries("keep", "bool", keep));
   const agent = oracle ?? react(simulatedModel(chosen, { skill: 1, contextTokens: 2 ** 30 }));
   const trials = await sweep(chosen, {
     ...options,
@@ -76,17 +70,17 @@ async function record(
 }
 
 /** Each case with the best script for it. */
-export async function toSubjects(frame: DataFrame, preparation: Preparation): Promise<Subject[]> {
+export async function toSubjects(
+  frame: DataFrame,
+  parsed: readonly ParsedCase[],
+  preparation: Preparation,
+): Promise<Subject[]> {
   const { stubbed, options } = preparation;
-  const cases = readCases(frame).map((parsed) => parsed.case);
+  const cases = parsed.map((each) => each.case);
   const all = toolbox(options.tools ?? []);
-  const problems = cases.length === 0
-    ? ["there are no cases"]
-    : cases.flatMap((each) => missingTools(each, all));
-  if (problems.length > 0) throw refusal("calibrate", problems);
   const samplerOf = await loadSampler();
   const recorded = await record(frame, cases, preparation);
-  return cases.map((testCase): Subject => {
+  return parsed.map(({ case: testCase, json }): Subject => {
     const sampler: Subject["sampler"] = (...keys) => samplerOf(seededRng(testCase.id, ...keys));
     const tools = toolboxFor(testCase, all).specs;
     const { script, doubt } = recorded.get(testCase.id) ??
@@ -100,7 +94,7 @@ export async function toSubjects(frame: DataFrame, preparation: Preparation): Pr
     const played: Script = assumesState
       ? [{ type: "assume", state: instanceOf(state, sampler("state")) as JsonObject }, ...script]
       : script;
-    return { case: testCase, tools, script: played, doubt, assumesState, sampler };
+    return { case: testCase, json, tools, script: played, doubt, assumesState, sampler };
   });
 }
 

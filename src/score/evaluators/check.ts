@@ -1,7 +1,7 @@
 import type { Check } from "../../case/case.ts";
 import { letterOf, readChoices } from "../matching/choice.ts";
 import { withDeadline } from "../matching/deadline.ts";
-import { readJsonAnswer, schemaProblems } from "../matching/json_answer.ts";
+import { readJsonAnswer, readJsonWithin, schemaProblems } from "../matching/json_answer.ts";
 import { asNumber, readNumbers, sameNumber } from "../matching/numbers.ts";
 import { findText, sameText, wordF1 } from "../matching/text.ts";
 import { show } from "../matching/value.ts";
@@ -60,11 +60,8 @@ function problemWith(
       if (withDeadline(`the pattern ${regex}`, () => regex.test(answer))) return undefined;
       return `the answer ${show(answer)} does not match ${regex}`;
     }
-    case "schema": {
-      const value = readJsonAnswer(answer);
-      if (value === undefined) return `the answer ${show(answer)} is not JSON`;
-      return listed(schemaProblems(value, check.value));
-    }
+    case "schema":
+      return schemaProblem(check, answer);
     case "choice":
       return choiceProblem(check, answer);
     case "max_tokens":
@@ -112,6 +109,19 @@ function numberProblem(check: CheckOf<"numeric">, answer: string): string | unde
   return `${found}, expected ${wanted.text}${
     margin > 0 ? ` ± ${Number(margin.toPrecision(6))}` : ""
   }`;
+}
+
+function schemaProblem(
+  check: CheckOf<"schema"> & { within?: boolean },
+  answer: string,
+): string | undefined {
+  const whole = readJsonAnswer(answer);
+  const values = whole !== undefined ? [whole] : check.within ? readJsonWithin(answer) : [];
+  if (values.length === 0) {
+    return `the answer ${show(answer)} ${check.within ? "has no" : "is not"} JSON`;
+  }
+  const problems = values.map((value) => listed(schemaProblems(value, check.value)));
+  return problems.includes(undefined) ? undefined : problems.at(-1);
 }
 
 function choiceProblem({ value, choices }: CheckOf<"choice">, answer: string): string | undefined {

@@ -9,6 +9,12 @@ import { show } from "../matching/value.ts";
 import { builtin, type BuiltinOptions, expectation, listed, unless } from "./builtin.ts";
 import { runCheck } from "./check.ts";
 
+/** Options of {@link jsonSchema}. */
+export interface SchemaOptions extends BuiltinOptions {
+  /** Also passes prose that holds a JSON object or list that fits. */
+  within?: boolean;
+}
+
 /**
  * Passes an answer that is JSON, bare or in one fenced block, and fits a JSON Schema. `{}` asks
  * only for JSON. Without a schema, it takes the case's expected answer, of type `schema`.
@@ -19,7 +25,7 @@ import { runCheck } from "./check.ts";
  * const hasTotal = jsonSchema({ type: "object", required: ["total"] });
  * ```
  */
-export function jsonSchema(schema?: JsonObject, options: BuiltinOptions = {}): Evaluator {
+export function jsonSchema(schema?: JsonObject, options: SchemaOptions = {}): Evaluator {
   // As JSON Schema, a zod schema has no keyword that constrains, and would pass nearly anything.
   const value = objectSchema.refine(
     (given) => !("_zod" in given),
@@ -27,14 +33,14 @@ export function jsonSchema(schema?: JsonObject, options: BuiltinOptions = {}): E
   );
   const all = { ...options, value: schema };
   return builtin(
-    { name: "json_schema", version: "1", shape: { value } },
+    { name: "json_schema", version: "1", shape: { value, within: z.boolean() } },
     all,
     (testCase, result) => {
       const check = schema
         ? { type: "schema" as const, value: schema }
         : expectation(testCase, "answer");
       if (check.type !== "schema") throw new Error("the case's expected.answer is not a schema");
-      return runCheck(check, result);
+      return runCheck({ ...check, ...options.within && { within: true } }, result);
     },
   );
 }

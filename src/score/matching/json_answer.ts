@@ -4,6 +4,9 @@ import { withDeadline } from "./deadline.ts";
 
 const FENCED = /^```(?:json)?[^\S\n]*\n([^]*)\n[^\S\n]*```$/i;
 const CAN_BE_SLOW = /"(pattern|patternProperties|format|\$ref|\$recursiveRef|uniqueItems)"/;
+// A quotation mark opens a string only where JSON allows one, so one in the prose hides nothing.
+const JSON_TOKEN = /[{}[\]]|"(?<=[{[,:]\s*")(?:[^"\\\n]|\\.)*"/g;
+const MAX_SPANS = 10_000;
 const MAX_VALIDATORS = 256;
 
 const validators = new Map<string, Validator>();
@@ -12,6 +15,25 @@ const validators = new Map<string, Validator>();
 export function readJsonAnswer(answer: string): Json | undefined {
   const text = answer.trim();
   return tryParseJson(FENCED.exec(text)?.[1] ?? text);
+}
+
+/** Each JSON object or list that stands in some text, less those inside another. */
+export function readJsonWithin(text: string): Json[] {
+  const spans: [start: number, end: number][] = [];
+  const open: number[] = [];
+  for (const { 0: token, index } of text.matchAll(JSON_TOKEN)) {
+    if (token === "{" || token === "[") open.push(index);
+    else if (token.length === 1 && open.length > 0) spans.push([open.pop()!, index + 1]);
+  }
+  const found: Json[] = [];
+  let covered = 0;
+  for (const [start, end] of spans.sort(([a], [b]) => a - b).slice(0, MAX_SPANS)) {
+    const value = start < covered ? undefined : tryParseJson(text.slice(start, end));
+    if (value === undefined) continue;
+    found.push(value);
+    covered = end;
+  }
+  return found;
 }
 
 /** What keeps a value from fitting a JSON Schema, a problem a line. */

@@ -16,7 +16,7 @@ export interface Difference {
  */
 export type Pattern = (actual: Json | undefined, log?: Difference[]) => boolean;
 
-const OPERATORS = ["$any", "$regex", "$one_of", "$optional"];
+const OPERATORS = ["$any", "$regex", "$one_of", "$loose", "$optional"];
 
 /** Compiles an expected value. With `subset`, objects at any depth may have further keys. */
 export function toPattern(expected: Json, subset: boolean, path: Difference["path"] = []): Pattern {
@@ -67,13 +67,21 @@ export function isOperator(expected: JsonObject): boolean {
 function toOperator(operator: JsonObject, subset: boolean): (actual: Json) => boolean {
   const stray = Object.keys(operator).find((key) => !OPERATORS.includes(key));
   if (stray !== undefined) throw new Error(unknownName("matcher", stray, OPERATORS));
-  const { $regex: source, $one_of: values } = operator;
+  const { $regex: source, $one_of: values, $loose: text } = operator;
   if (source !== undefined && typeof source !== "string") throw new Error("$regex takes text");
   if (values !== undefined && !Array.isArray(values)) throw new Error("$one_of takes a list");
+  if (text !== undefined && typeof text !== "string") throw new Error("$loose takes text");
+  const loose = text === undefined ? undefined : loosen(text);
   const regex = source === undefined ? undefined : new RegExp(source);
   const options = values?.map((value) => toPattern(value, subset));
   return (actual) =>
+    (loose === undefined || (typeof actual === "string" && loosen(actual) === loose)) &&
     (regex?.test(asText(actual)) ?? true) && (options?.some((option) => option(actual)) ?? true);
+}
+
+/** Text as the Berkeley Function Calling Leaderboard compares it. */
+function loosen(text: string): string {
+  return text.replace(/[ ,./\-_*^]/g, "").toLowerCase().replaceAll("'", '"');
 }
 
 /** Runs comparisons with an expected value, under a deadline if it holds a regular expression. */
