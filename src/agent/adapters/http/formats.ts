@@ -1,0 +1,83 @@
+import { z } from "zod";
+import { asText, isObject } from "../../../identity/json.ts";
+import { excerpt, messageOf } from "../../../input/errors.ts";
+import { describeIssues } from "../../../input/problems.ts";
+import type { ChatMessage } from "../../../model/model.ts";
+import { readCompletion } from "../../../model/provider/read_reply.ts";
+import type { HttpTurn } from "../http_agent.ts";
+import { eventSchema, optional, parsedJson, usageSchema } from "../report.ts";
+
+const replySchema = z.object({
+  answer: optional(parsedJson),
+  calls: optional(z.array(
+    z.object({ id: optional(z.string()), name: z.string(), args: parsedJson.default({}) }),
+  )),
+  usage: optional(usageSchema),
+  events: optional(z.array(eventSchema)),
+}).refine(
+  ({ answer, calls = [] }) => answer !== undefined || calls.length > 0,
+  'it has no "answer". To read another form of reply, pass `response`',
+);
+
+/** What a deployed agent says. */
+export type Reply = z.output<typeof replySchema>;
+
+/** Checks what `read` makes of a reply's text. Anything but an object is the answer itself. */
+export function readReply(text: string, read: () => unknown): Reply {
+  try {
+    const value = read();
+    const { data, error } = replySchema.safeParse(isObject(value) ? value : { answer: value });
+    if (error) throw new Error(describeIssues(error)[0]);
+    return data;
+  } catch (error) {
+    throw new Error(`cannot read the agent's reply ${excerpt(text, 300)}: ${messageOf(error)}`);
+  }
+}
+
+interface Format {
+  request(turn: HttpTurn, model: string | undefined): unknown;
+  response(body: unknown): unknown;
+}
+
+/** The forms of request and reply that need no code. */
+export const FORMATS: Record<"assize" | "openai", Format> = {
+  assize: { request: (turn) => turn, response: (body) => body },
+  openai: {
+    request: ({ context, messages, tools }, model) => ({
+      model,
+      messages: [
+        ...context === null ? [] : [{ role: "system", content: asText(context) }],
+        ...messages.map(toChatMessage),
+      ],
+      tools: tools.length === 0 ? undefined : tools.map(({ name, description, parameters }) => (
+        { type: "function", function: { name, description, parameters } }
+      )),
+    }),
+    response(body): unknown {
+      const { content, calls, stop, inputTokens, outputTokens, cachedTokens } = readCompletion(
+        body,
+      );
+      return {
+        answer: content,
+        // Calls that were cut short or filtered are not to be made.
+        calls: stop === undefined ? calls : [],
+        usage: {
+          input_tokens: inputTokens,
+          output_tokens: outputTokens,
+          cached_tokens: cachedTokens,
+          stop_reason: stop,
+        },
+      };
+    },
+  },
+};
+
+function toChatMessage(message: ChatMessage): unknown {
+  const { role, content } = message;
+  if (role === "tool") return { role, content, tool_call_id: message.callId };
+  const calls = role === "assistant" ? message.calls : undefined;
+  const tool_calls = calls?.map(({ id, name, args }) => (
+    { id, type: "function", function: { name, arguments: asText(isObject(args) ? args : {}) } }
+  ));
+  return { role, content, tool_calls };
+}

@@ -1,0 +1,191 @@
+/**
+ * Puts a LangGraph JS graph under test.
+ *
+ * @module
+ */
+import type { DynamicStructuredTool } from "@langchain/core/tools";
+import { z } from "zod";
+import type { Agent, AgentContext } from "../../harness/agent.ts";
+import type { Tool } from "../../harness/tool.ts";
+import { isObject, type JsonObject } from "../../identity/json.ts";
+import { versionOf } from "../../identity/version.ts";
+import { InputError } from "../../input/errors.ts";
+import type { ToolSpec } from "../../model/model.ts";
+import { modelScope } from "../../model/scope.ts";
+import { NAME_THE_TOOL, TrialCallbacks } from "./langgraph/callbacks.ts";
+import { Thread } from "./langgraph/thread.ts";
+import {
+  type ChainTool,
+  findTools,
+  graphTrial,
+  isChainTool,
+  routeTool,
+} from "./langgraph/tools.ts";
+import { loadLibrary } from "./load_library.ts";
+import { ModelWatch } from "./model_calls.ts";
+import {
+  type AdapterOptions,
+  checkOptions,
+  declaredModel,
+  requireInterception,
+} from "./options.ts";
+import { othersTools, ownTool } from "./own_tool.ts";
+
+export type { AdapterOptions };
+
+/** A compiled graph, or any other LangChain runnable, from any copy of the library. */
+export interface Graph {
+  /** Runs it. */
+  invoke(input: never, config?: never): Promise<unknown>;
+}
+
+/** Builds a graph for one trial from the tools on offer in it. */
+export type GraphFactory = (tools: DynamicStructuredTool[]) => Graph | Promise<Graph>;
+
+/** What {@link langgraph} takes beside the graph. */
+export interface LangGraphOptions extends AdapterOptions {
+  /** Tools that the graph keeps in closures. Those in a `ToolNode` are found without this. */
+  tools?: readonly { name: string }[];
+  /** The graph's tools that change nothing, which the retry layer may call again. */
+  readOnly?: readonly string[];
+  /** Makes the graph's input for a turn. Default: `{ messages }`. */
+  input?(context: AgentContext): unknown;
+  /** Reads the answer from the final state. Default: `structuredResponse`, or the last message. */
+  output?(state: never): unknown;
+  /** Passed to `invoke`, such as `configurable`, `context` or `recursionLimit`. */
+  config?: Record<string, unknown>;
+  /** Hosts that every policy allows, such as that of a model which does not use `modelFetch`. */
+  hosts?: readonly string[];
+}
+
+const OPTIONS = {
+  tools: z.array(z.custom(isChainTool, "expected a LangChain tool")).optional(),
+  readOnly: z.array(z.string()).optional(),
+  input: z.function().optional(),
+  output: z.function().optional(),
+  config: z.looseObject({}).optional(),
+  hosts: z.array(z.string()).optional(),
+};
+
+/**
+ * Makes an agent of a compiled graph, or of a function that builds one from the run's tools. Its
+ * tools go through the gateway, and its model calls and handoffs become events.
+ *
+ * @example
+ * ```ts
+ * import { langgraph } from "@assize/evals/langgraph";
+ * import { MessagesAnnotation, StateGraph } from "@langchain/langgraph";
+ * const graph = new StateGraph(MessagesAnnotation)
+ *   .addNode("greet", () => ({ messages: [{ role: "assistant", content: "Hello" }] }))
+ *   .addEdge("__start__", "greet").compile();
+ * const agent = langgraph("greeter", graph);
+ * ```
+ */
+export function langgraph(
+  name: string,
+  graph: Graph | GraphFactory,
+  options: LangGraphOptions = {},
+): Agent {
+  checkOptions("langgraph", name, options, OPTIONS);
+  if (typeof graph !== "function") requireGraph(name, graph);
+  const trials = new WeakMap<AgentContext, { thread: Thread; watch: ModelWatch }>();
+  const listed = (options.tools ?? []).filter(isChainTool);
+  let library: Library;
+  let own: Tool[] = [];
+
+  /** The graph for some tools of the run's, and the tools that it brings itself, now routed. */
+  async function build(offered: readonly ToolSpec[]): Promise<[Graph, ChainTool[]]> {
+    const lent = typeof graph === "function"
+      ? othersTools(offered)
+        .map(library.lend)
+      : [];
+    const built = typeof graph === "function" ? requireGraph(name, await graph(lent)) : graph;
+    const found = [...findTools(built), ...listed];
+    for (const tool of [...found, ...lent]) routeTool(tool);
+    return [built, found.filter((tool) => !lent.some((other) => other === tool))];
+  }
+
+  return {
+    name,
+    version: versionOf([describe(graph), options.input, options.output], {
+      version: options.version,
+      params: options.config ? [options.params, options.config] : options.params,
+    }),
+    model: declaredModel(options.model),
+    hosts: options.hosts,
+    get tools(): Tool[] {
+      return own;
+    },
+
+    async prepare(plan): Promise<void> {
+      library ??= await loadLangChain();
+      const [, found] = await build(plan.tools);
+      own = [...new Map(found.map((tool) => [tool.name, tool])).values()].map((tool) =>
+        ownTool({ ...library.specOf(tool), readOnly: options.readOnly?.includes(tool.name) })
+      );
+      if (typeof graph === "function") return;
+      requireInterception(name, plan, own.map((tool) => tool.name), NAME_THE_TOOL);
+    },
+
+    async run(ctx): Promise<unknown> {
+      let trial = trials.get(ctx);
+      if (trial === undefined) {
+        const watch = new ModelWatch(options.prices);
+        const built = typeof graph === "function" ? (await build(ctx.tools))[0] : graph;
+        const thread = new Thread(built, ctx, new TrialCallbacks(name, ctx, watch), options);
+        trials.set(ctx, trial = { thread, watch });
+      }
+      const { thread, watch } = trial;
+      try {
+        return await graphTrial.run(
+          { agent: name, ctx },
+          () => modelScope.run(watch.scope, () => thread.answer()),
+        );
+      } catch (error) {
+        throw watch.blame(error);
+      }
+    },
+  };
+}
+
+function requireGraph(name: string, graph: unknown): Graph {
+  if (isObject(graph) && typeof graph.invoke === "function") return graph as unknown as Graph;
+  const hint = isObject(graph) && "compile" in graph ? "; call its compile() first" : "";
+  throw new InputError(`Cannot define agent "${name}": langgraph needs a compiled graph${hint}`);
+}
+
+/** As much of a graph's source as can be read: its nodes, and the code of its nodes and tools. */
+function describe(graph: Graph | GraphFactory): string {
+  if (typeof graph === "function") return String(graph);
+  const nodes = "nodes" in graph && isObject(graph.nodes) ? Object.entries(graph.nodes) : [];
+  return nodes.map(([node, part]) => [node, isObject(part) && Object(part.bound).func]).join();
+}
+
+interface Library {
+  /** A tool of the run's, as a LangChain tool. Once routed, it is never called itself. */
+  lend(spec: ToolSpec): DynamicStructuredTool;
+  specOf(tool: ChainTool): ToolSpec;
+}
+
+async function loadLangChain(): Promise<Library> {
+  const [{ DynamicStructuredTool }, { toJsonSchema }] = await loadLibrary(
+    "@langchain/core",
+    () =>
+      Promise.all([import("@langchain/core/tools"), import("@langchain/core/utils/json_schema")]),
+  );
+  return {
+    lend: ({ name, description, parameters }) =>
+      new DynamicStructuredTool({
+        name,
+        description,
+        // Its validator writes to the schema that it is given.
+        schema: structuredClone(parameters),
+        func: () => Promise.reject(new Error(`${name} can be called only inside its trial`)),
+      }),
+    specOf: ({ name, description, schema = {} }) => ({
+      name,
+      description,
+      parameters: toJsonSchema(schema as JsonObject) as JsonObject,
+    }),
+  };
+}

@@ -1,0 +1,129 @@
+import { AsyncLocalStorage } from "node:async_hooks";
+import { z } from "zod";
+import type { AgentContext } from "../../harness/agent.ts";
+import { type Tool, ToolError } from "../../harness/tool.ts";
+import { hashValue } from "../../identity/hash.ts";
+import { asText, type Json } from "../../identity/json.ts";
+import type { ToolSpec } from "../../model/model.ts";
+
+/** The real work of the call in hand. It holds what only the framework has, such as a call's id. */
+const work = new AsyncLocalStorage<() => Promise<unknown>>();
+
+/** The tool's owner validates its arguments, with a schema that may coerce or transform them. */
+const anyArguments = z.unknown();
+
+const ownSchemas = new WeakSet<object>();
+
+/** The tools on offer that are the run's or the case's, and not the agent's own. */
+export function othersTools(offered: readonly ToolSpec[]): ToolSpec[] {
+  return offered.filter((tool) => !ownSchemas.has(tool.parameters));
+}
+
+/** A tool that lives in a framework or a process, as the gateway holds it. See {@link withWork}. */
+export function ownTool({ name, description, parameters, readOnly = false }: ToolSpec): Tool {
+  const schema = { ...parameters };
+  ownSchemas.add(schema);
+  return {
+    name,
+    description,
+    parameters: schema,
+    readOnly,
+    version: `own.${hashValue([description, parameters, readOnly]).slice(0, 8)}`,
+    input: anyArguments,
+    run: runWork,
+  };
+}
+
+function runWork(): Promise<unknown> {
+  const run = work.getStore();
+  if (run === undefined) throw new ToolError("only the agent that owns this tool can call it");
+  return run();
+}
+
+/** Makes a gateway call in which an {@link ownTool}, if the gateway lets it run, does `run`. */
+export function withWork<T>(run: () => Promise<unknown>, call: () => T): T {
+  return work.run(run, call);
+}
+
+/** What to call for a tool of the agent's own. One that the trial offers by that name comes first. */
+export function toolNamed(ctx: AgentContext, name: string): string | Tool {
+  return ctx.tools.some((tool) => tool.name === name) ? name : undeclared(name);
+}
+
+function undeclared(name: string): Tool {
+  return ownTool({ name, description: "", parameters: {} });
+}
+
+/** One call of a framework's tool. */
+export interface OwnCall<Output> {
+  name: string;
+  args: unknown;
+  /** Calls the tool itself. */
+  run(): Promise<Output>;
+  /** What the transcript keeps of its output. It throws if the output stands for a failure. */
+  record(output: Output): unknown;
+  /**
+   * Who gets the result. A `model` gets text, which the context optimizer may shorten, and `code`
+   * gets values. With `nobody`, the tool's output reaches its caller whatever the gateway gives.
+   */
+  reader: "model" | "code" | "nobody";
+}
+
+/** The tool's own output, untouched, or what the gateway put in its place. */
+export type Relayed<Output> = { output: Output } | { standIn: Json };
+
+/**
+ * Sends a framework's call through the gateway. Where the gateway changes nothing, the framework
+ * gets the very output or exception that it would have got without it.
+ */
+export async function relay<Output>(
+  ctx: AgentContext,
+  call: OwnCall<Output>,
+): Promise<Relayed<Output>> {
+  const { name, args, reader } = call;
+  let last: { output: Output; recorded?: string } | { thrown: unknown } | undefined;
+  const run = async (): Promise<unknown> => {
+    let output: Output;
+    try {
+      output = await call.run();
+    } catch (thrown) {
+      last = { thrown };
+      throw thrown;
+    }
+    last = { output };
+    const kept = call.record(output);
+    const result = reader === "nobody" ? new Verbatim(kept) : kept;
+    last = { output, recorded: asText(result) };
+    return result;
+  };
+  const tool = reader === "nobody" ? undeclared(name) : toolNamed(ctx, name);
+  try {
+    const value = await withWork(
+      run,
+      () => reader === "model" ? read(ctx, tool, args) : ctx.call(tool, args),
+    );
+    return last && "output" in last && last.recorded === asText(value)
+      ? { output: last.output }
+      : { standIn: value };
+  } catch (error) {
+    if (last === undefined || !(error instanceof ToolError)) throw error;
+    if ("thrown" in last) throw last.thrown;
+    if (last.recorded === undefined) return { output: last.output };
+    throw error;
+  }
+}
+
+async function read(ctx: AgentContext, tool: string | Tool, args: unknown): Promise<string> {
+  const { text, isError } = await ctx.observe(tool, args);
+  if (isError) throw new ToolError(text);
+  return text;
+}
+
+/** Recorded as its value, but never text, so the context optimizer claims no saving on it. */
+class Verbatim {
+  constructor(readonly value: unknown) {}
+
+  toJSON(): unknown {
+    return this.value;
+  }
+}

@@ -1,0 +1,167 @@
+import { resolve } from "node:path";
+import { z } from "zod";
+import type { Agent, AgentContext } from "../../harness/agent.ts";
+import type { Tool } from "../../harness/tool.ts";
+import { sha256 } from "../../identity/hash.ts";
+import { versionOf } from "../../identity/version.ts";
+import { InputError, messageOf, warn } from "../../input/errors.ts";
+import { InfrastructureError } from "../../work/errors.ts";
+import { scrub, withoutCredentials } from "./credentials.ts";
+import { trialScope } from "./model_calls.ts";
+import {
+  type AdapterOptions,
+  checkOptions,
+  declaredModel,
+  requireInterception,
+} from "./options.ts";
+import { ownTool } from "./own_tool.ts";
+import { Pool } from "./process/pool.ts";
+import { Session } from "./process/session.ts";
+import { Reporter } from "./report.ts";
+
+/** What an agent in another process takes. */
+export interface ProcessOptions extends AdapterOptions {
+  /** The folder that it starts in. Default: this process's. */
+  cwd?: string;
+  /** Variables to add to this process's environment. Keys and tokens among them are redacted. */
+  env?: Record<string, string>;
+  /** The most processes at once. Default: one for each trial that is running. */
+  processes?: number;
+  /** How long a process may take to say that it is ready. Default 60,000. */
+  startTimeoutMs?: number;
+  /** Set if it calls tools that it neither sends through the gateway nor reports. */
+  opaque?: boolean;
+}
+
+/** Validates {@link ProcessOptions}. */
+export const PROCESS_OPTIONS = {
+  cwd: z.string().optional(),
+  env: z.record(z.string(), z.string()).optional(),
+  processes: z.int().positive().optional(),
+  startTimeoutMs: z.number().positive().max(2 ** 31 - 1).optional(),
+  opaque: z.boolean().optional(),
+};
+
+/** A program that speaks the process protocol. */
+export interface Program {
+  command: readonly string[];
+  env?: Record<string, string>;
+  /** What its version is a hash of. It holds nothing that differs between machines. */
+  source: unknown;
+  /** How to install the program, if it is missing. */
+  install?: string;
+  /** How to get a tool of the run's to it. */
+  remedy?: string;
+  /** Set if it can reach no host. */
+  offline?: boolean;
+}
+
+/**
+ * Makes an agent of a program in any language that speaks the process protocol, a few kinds of
+ * JSON line on its standard input and output. Processes are pooled. One that dies, talks nonsense
+ * or runs out of time costs one trial, and is killed with its children.
+ *
+ * @example
+ * ```ts
+ * import { processAgent } from "@assize/evals";
+ * const agent = processAgent("support", ["python3", "agent.py"]);
+ * ```
+ */
+export function processAgent(
+  name: string,
+  command: readonly string[],
+  options: ProcessOptions = {},
+): Agent {
+  checkOptions("processAgent", name, options, PROCESS_OPTIONS);
+  if (!z.array(z.string()).min(1).safeParse(command).success) {
+    throw new InputError(
+      `Cannot define agent "${name}": its command must be a list, such as ["python3", "agent.py"]`,
+    );
+  }
+  const source = command.map((part) => hashOfScript(resolve(options.cwd ?? ".", part)) ?? part);
+  const install = /(^|[\\/])python[\d.]*(\.exe)?$/.test(command[0]) ? INSTALL_PYTHON : undefined;
+  return programAgent(name, { command, source, install }, options);
+}
+
+/** How to get Python. */
+export const INSTALL_PYTHON = "Install Python with `apt install python3`, `brew install python` " +
+  "or `winget install Python.Python.3.12`";
+
+/** Anything larger is an interpreter or a binary. */
+const LARGEST_SCRIPT = 2 ** 20;
+
+/** The hash of a script, or undefined if the path is not one. */
+export function hashOfScript(path: string): string | undefined {
+  try {
+    const { isFile, size } = Deno.statSync(path);
+    return isFile && size <= LARGEST_SCRIPT ? sha256(Deno.readTextFileSync(path)) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** The agent behind every process adapter. */
+export function programAgent(name: string, program: Program, options: ProcessOptions): Agent {
+  const { cwd, env, processes = Infinity, startTimeoutMs = 60_000, prices } = options;
+  const pool = new Pool(
+    { command: program.command, cwd, env: { ...program.env, ...env } },
+    { processes, startTimeoutMs },
+  );
+  const sessions = new WeakMap<AgentContext, Session>();
+  const settings = withoutCredentials(env);
+  let own: Tool[] = [];
+
+  async function open(ctx: AgentContext): Promise<Session> {
+    const child = await trialScope().offClock(pool.acquire(ctx.signal)).catch((error) => {
+      throw new InfrastructureError(`a new process for the agent ${messageOf(error)}`);
+    });
+    const session = new Session(child, ctx, new Reporter(ctx, prices));
+    const end = (): void => (session.end(), pool.release(child));
+    if (ctx.signal.aborted) end();
+    ctx.signal.throwIfAborted();
+    ctx.signal.addEventListener("abort", end);
+    sessions.set(ctx, session);
+    return session;
+  }
+
+  return {
+    name,
+    version: versionOf(JSON.stringify([program.source, settings]), options),
+    model: declaredModel(options.model),
+    opaque: options.opaque,
+    get tools(): Tool[] {
+      return own;
+    },
+
+    async prepare(plan): Promise<void> {
+      try {
+        pool.release(await pool.acquire().catch((error) => Promise.reject(cannotStart(error))));
+        const { tools = [], uses_run_tools } = pool.ready!;
+        own = tools.map(({ read_only, ...tool }) => ownTool({ ...tool, readOnly: read_only }));
+        if (!uses_run_tools || options.opaque) {
+          const remedy = program.remedy ?? "The process does not call it through the gateway";
+          requireInterception(name, plan, own.map((tool) => tool.name), remedy);
+        }
+      } catch (error) {
+        await pool.close();
+        throw error;
+      }
+      if (plan.policy.allowHosts !== undefined && !program.offline) {
+        warn(`policy.allowHosts binds the run's tools, but not the process of agent "${name}"`);
+      }
+    },
+
+    run: async (ctx) => await (sessions.get(ctx) ?? await open(ctx)).answer(),
+    close: () => pool.close(),
+  };
+
+  function cannotStart(error: unknown): InputError {
+    const missing = `there is no program "${program.command[0]}". ${program.install ?? ""}`;
+    const cause = error instanceof Deno.errors.NotFound && !/No such cwd/i.test(error.message)
+      ? missing.trim()
+      : error instanceof Error && error.constructor === Error
+      ? `its process ${error.message}`
+      : messageOf(error);
+    return new InputError(scrub(`Cannot run agent "${name}": ${cause}`));
+  }
+}

@@ -1,0 +1,88 @@
+import { z } from "zod";
+import type { AgentContext, AgentEvent } from "../../harness/agent.ts";
+import type { Json, JsonObject } from "../../identity/json.ts";
+import type { ModelScope } from "../../model/scope.ts";
+import type { Prices } from "../../model/usage.ts";
+import { admitCall, chargeCall, priced, trialScope, warnOfControls } from "./model_calls.ts";
+
+/** A value that came out of `JSON.parse`, and so needs no walk to check. */
+export const parsedJson: z.ZodType<Json> = z.custom<Json>(
+  (value) => value !== undefined,
+  "is missing",
+);
+
+/** A JSON object that came out of `JSON.parse`. */
+export const parsedObject: z.ZodType<JsonObject> = z.record(z.string(), parsedJson);
+
+/** Null is how most languages write a field that they leave out. */
+export function optional<T>(schema: z.ZodType<T>): z.ZodType<T | undefined> {
+  return schema.nullish().transform((value) => value ?? undefined).optional();
+}
+
+const text = z.string();
+const agent = optional(text);
+const tokens = z.int().nonnegative().nullable().default(null);
+
+/** The tokens of a model call, as another program reports them. */
+export const usageSchema = z.object({
+  model: text.default("unknown"),
+  input_tokens: tokens,
+  output_tokens: tokens,
+  cached_tokens: optional(z.int().nonnegative()),
+  cost_usd: optional(z.number().nonnegative()),
+  stop_reason: optional(text),
+  duration_ms: optional(z.number().nonnegative()),
+});
+
+/** An event, as another program reports it. */
+export const eventSchema: z.ZodType<AgentEvent> = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("thought"), text, agent }),
+  z.object({ type: z.literal("plan"), steps: z.array(text), agent }),
+  z.object({ type: z.literal("handoff"), from: text, to: text, task: optional(text) }),
+  z.object({ type: z.literal("malformed"), raw: text, reason: text, agent }),
+  z.object({ type: z.literal("log"), text }),
+  usageSchema.extend({ type: z.literal("model_call") }),
+  z.object({
+    type: z.literal("tool_call"),
+    tool: text.min(1),
+    args: parsedJson.default({}),
+    result: parsedJson.optional(),
+    error: optional(text),
+    batch: optional(z.int()),
+  }),
+]);
+
+/** Takes what an agent in another program says of its own work into a trial. */
+export class Reporter {
+  readonly #ctx: AgentContext;
+  readonly #scope: ModelScope = trialScope();
+  readonly #prices: Prices | undefined;
+  /** Steps that were announced, and whose model calls have yet to be reported. */
+  #announced = 0;
+
+  constructor(ctx: AgentContext, prices: Prices | undefined) {
+    this.#ctx = ctx;
+    this.#prices = prices;
+  }
+
+  /** Counts a step at once, and resolves when pacing and the cap let its request go. */
+  async step(): Promise<void> {
+    this.#scope.beginCall();
+    this.#announced++;
+    await admitCall(this.#scope);
+  }
+
+  /** Records an event at once, and resolves when it has been counted against the cap. */
+  async emit(event: AgentEvent): Promise<void> {
+    if (event.type !== "model_call") return this.#ctx.emit(event);
+    const scope = this.#scope;
+    const { type: _, ...call } = event;
+    if (this.#announced > 0) this.#announced--;
+    else scope.beginCall();
+    scope.recordCall(priced(call, this.#prices));
+    if (scope.controls?.cache) {
+      warnOfControls(scope, `${call.model} is not cached, because another program asks it`);
+    }
+    await chargeCall(scope, call, this.#prices);
+  }
+}

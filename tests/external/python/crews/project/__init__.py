@@ -1,0 +1,1 @@
+"""A project as `crewai create` lays it out."""

@@ -1,0 +1,4 @@
+clerk:
+  role: Clerk
+  goal: Help
+  backstory: Careful

@@ -1,0 +1,4 @@
+reply:
+  description: "Topic {topic} in {year}"
+  expected_output: An answer
+  agent: clerk
