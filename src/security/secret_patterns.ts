@@ -1,14 +1,19 @@
+/** A pattern that starts a word, or follows an escape, as it does in nested JSON or in a URL. */
+function token({ source }: RegExp): RegExp {
+  return new RegExp(String.raw`()(?<=^|[^A-Za-z\d]|\\[nrt]|%[\dA-F]{2})` + source, "g");
+}
+
 /** Keys of well-known forms, by name. The first group is text before the secret, which stays. */
 export const SECRET_PATTERNS: readonly [name: string, pattern: RegExp][] = [
-  ["anthropic-key", /()\bsk-ant-[\w-]{16,}/g],
-  ["api-key", /()\bsk-(?=[\w-]{0,200}[\dA-Z])[\w-]{20,}/g],
-  ["stripe-key", /()\bsk_(?:live|test)_[A-Za-z\d]{16,}/g],
-  ["aws-key", /()\b(?:AKIA|ASIA)[A-Z\d]{16}\b/g],
-  ["github-token", /()\b(?:gh[pousr]_[A-Za-z\d]{30,}|github_pat_\w{30,})/g],
-  ["slack-token", /()\bxox[abprs]-[A-Za-z\d-]{10,}/g],
-  ["google-key", /()\bAIza[\w-]{35}/g],
-  ["hugging-face-token", /()\bhf_[A-Za-z\d]{30,}/g],
-  ["jwt", /()(?<![\w-])eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,}/g],
+  ["anthropic-key", token(/sk-ant-[\w-]{16,}/)],
+  ["api-key", token(/sk-(?=[\w-]{0,200}[\dA-Z])[\w-]{20,}/)],
+  ["stripe-key", token(/sk_(?:live|test)_[A-Za-z\d]{16,}/)],
+  ["aws-key", token(/(?:AKIA|ASIA)[A-Z\d]{16}\b/)],
+  ["github-token", token(/(?:gh[pousr]_[A-Za-z\d]{30,}|github_pat_\w{30,})/)],
+  ["slack-token", token(/xox[abprs]-[A-Za-z\d-]{10,}/)],
+  ["google-key", token(/AIza[\w-]{35}/)],
+  ["hugging-face-token", token(/hf_[A-Za-z\d]{30,}/)],
+  ["jwt", token(/eyJ[\w-]{8,2000}\.eyJ[\w-]{8,}\.[\w-]{8,}/)],
   [
     "private-key",
     /()-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----(?:[^-]|-(?!-))*(?:-----END [A-Z ]{0,20}KEY-----)?/g,
@@ -17,7 +22,7 @@ export const SECRET_PATTERNS: readonly [name: string, pattern: RegExp][] = [
     "authorization",
     /(authorization\\?["']?\s{0,3}[:=]\s{0,3}\\?["']?(?:bearer|basic|token) )[\w.~+/=-]{8,}/gi,
   ],
-  ["authorization", /(\bbearer )(?=[\w.~+/=-]{0,200}\d)[\w.~+/=-]{16,}/gi],
+  ["authorization", /(bearer )(?=[\w.~+/=-]{0,200}\d)[\w.~+/=-]{16,}/gi],
   [
     "api-key",
     /(api[-_]?key\\?["']?\s{0,3}[:=]\s{0,3}\\?["']?)(?=[\w.~+/=-]{0,200}[\d_-])[\w.~+/=-]{8,}/gi,
