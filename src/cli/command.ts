@@ -44,6 +44,11 @@ export class Args {
     return this.text("store") ?? ".assize";
   }
 
+  /** These arguments, with other values for the flags that were not given. */
+  over(defaults: Record<string, string[]>): Args {
+    return new Args(this.positionals, { ...defaults, ...this.#values }, this.signal);
+  }
+
   /** Whether a flag was given. */
   has(flag: string): boolean {
     return this.#values[flag] !== undefined;

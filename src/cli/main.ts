@@ -17,6 +17,7 @@ const COMMANDS: Record<string, Entry> = {
   score: ["Score a stored run again", () => import("./commands/score.ts")],
   ablate: ["Measure what each layer of the harness earns", () => import("./commands/ablate.ts")],
   calibrate: ["Test a benchmark with weak agents", () => import("./commands/calibrate.ts")],
+  traps: ["Put an agent through the traps", () => import("./commands/traps.ts")],
   repro: ["Run a stored run again and check its digest", () => import("./commands/repro.ts")],
   baseline: ["Write a baseline file to commit", () => import("./commands/baseline.ts")],
   regression: ["Hold a run to a gate", () => import("./commands/regression.ts")],

@@ -22,9 +22,9 @@ interface Table {
 }
 
 function tabulate(frame: DataFrame, limit: number, cellLength: number): Table {
-  const columns = frame.head(limit).getColumns().filter(({ name }) => !name.endsWith("_json"));
-  const values = columns.map((series) => series.toArray() as unknown[]);
   const shown = Math.min(limit, frame.height);
+  const columns = frame.head(shown).getColumns().filter(({ name }) => !name.endsWith("_json"));
+  const values = columns.map((series) => series.toArray() as unknown[]);
   const cell = (value: unknown, name: string): string =>
     name === "trial_id" || name === "run_id" || name.endsWith("_hash")
       ? String(value).replace(/^([0-9a-f]{12})[0-9a-f]+$/, "$1")

@@ -2,7 +2,6 @@ import type { DataFrame } from "nodejs-polars";
 import type { Agent } from "../harness/agent.ts";
 import { runTrial } from "../harness/run_trial.ts";
 import { outlastingStrays } from "../harness/strays.ts";
-import type { JsonObject } from "../identity/json.ts";
 import { openControls } from "../model/controls.ts";
 import { automatic } from "../score/automatic.ts";
 import type { Evaluator } from "../score/evaluator.ts";
@@ -10,7 +9,7 @@ import { Scorer } from "../score/scorer.ts";
 import { createRedactor } from "../security/redact.ts";
 import { environmentVersion } from "./environment_version.ts";
 import { describeRuns } from "./identify.ts";
-import type { RunOptions } from "./options.ts";
+import type { Provenance, RunOptions } from "./options.ts";
 import { prepareRuns, toDataset } from "./prepare_runs.ts";
 import { type Keep, type Kept, runTrials } from "./run_trials.ts";
 
@@ -20,8 +19,7 @@ export interface Order<Row> {
   agents: readonly Agent[];
   /** Null to score nothing; undefined to let `expected` select. */
   evaluators: readonly Evaluator[] | null | undefined;
-  /** `command` is for the command line: its arguments, which the manifest keeps for `repro`. */
-  options: RunOptions & { command?: JsonObject };
+  options: RunOptions & Provenance;
   keep: Keep<Row>;
 }
 

@@ -9,6 +9,7 @@ import { InputError } from "../input/errors.ts";
 import type { Redactor } from "../security/redact.ts";
 import { type EvaluatorId, newSweep } from "../store/manifest.ts";
 import type { NewManifest } from "../store/run_writer.ts";
+import type { Provenance } from "./options.ts";
 
 /** Rises when a change to the harness changes what a trial does, and with it every run id. */
 const HARNESS_VERSION = 1;
@@ -58,10 +59,9 @@ function runId({ seed, profile }: Setup, versions: VersionBundle): string {
 }
 
 /** What the manifests of a call have in common. */
-export interface Circumstances {
+export interface Circumstances extends Provenance {
   benchmark?: string;
   label?: string;
-  command?: JsonObject;
   /** Undefined if the trials are not to be scored. */
   evaluators: readonly EvaluatorId[] | undefined;
   environment: VersionBundle["environment"];
@@ -72,12 +72,12 @@ export interface Circumstances {
 export function describeRuns(
   setups: readonly Setup[],
   cases: readonly ParsedCase[],
-  { benchmark = "default", label, command, evaluators, environment, redactor }: Circumstances,
+  { benchmark = "default", label, sweep = newSweep(), command, evaluators, environment, redactor }:
+    Circumstances,
 ): NewManifest[] {
   const dataset = datasetVersion(cases);
-  const sweep = newSweep();
   const seen = new Set<string>();
-  const clean = (value: JsonObject): JsonObject => JSON.parse(redactor.json(JSON.stringify(value)));
+  const clean = <T>(value: T): T => JSON.parse(redactor.json(JSON.stringify(value)));
   return setups.map((setup) => {
     const code = codeVersions(setup, evaluators ?? []);
     const versions: VersionBundle = {

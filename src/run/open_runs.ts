@@ -1,9 +1,9 @@
 import { describeDrift, drift } from "../identity/drift.ts";
 import { isSourceVersion } from "../identity/version.ts";
 import { InputError, warn } from "../input/errors.ts";
-import { decideStored } from "../score/verdict.ts";
+import { closeRuns } from "../score/verdict.ts";
 import { NewerFormatError } from "../store/manifest.ts";
-import { closeAll, type NewManifest, RunWriter } from "../store/run_writer.ts";
+import { type NewManifest, RunWriter } from "../store/run_writer.ts";
 import { scanRuns, storedId, type StoredRun } from "../store/runs.ts";
 
 /** Opens a writer for each run: on a new attempt, or to resume, on its last one. */
@@ -31,11 +31,6 @@ export async function openRuns(
     closeRuns(writers);
     throw error;
   }
-}
-
-/** Closes the writers of some runs. */
-export function closeRuns(writers: Iterable<RunWriter>): void {
-  closeAll(writers, (stored, run) => decideStored(stored, run).passed);
 }
 
 /** The last attempt at each run. It refuses where the unfinished run is of something that has since changed. */

@@ -11,6 +11,7 @@ import type {
 import type { Tool } from "../harness/tool.ts";
 import type { ControlOptions } from "../model/controls.ts";
 import type { RedactionOptions } from "../security/redact.ts";
+import type { Manifest } from "../store/manifest.ts";
 import type { ScoreRow, TrialRow } from "../trial/trial.ts";
 import type { ScheduleOptions, StopOptions } from "../work/schedule.ts";
 
@@ -61,3 +62,6 @@ export interface SweepOptions extends RunOptions {
   /** The agents, each of which gets a run for every seed and ablation. */
   agents: readonly Agent[];
 }
+
+/** What the command line adds to a call: the sweep that its runs join, and its arguments. */
+export type Provenance = Partial<Pick<Manifest, "sweep" | "command">>;

@@ -4,7 +4,7 @@ import type { Outcome } from "../harness/run_trial.ts";
 import type { Setup } from "../harness/setup.ts";
 import { trialId } from "../identity/hash.ts";
 import type { Scorer } from "../score/scorer.ts";
-import { decide } from "../score/verdict.ts";
+import { closeRuns, decide } from "../score/verdict.ts";
 import type { Redactor } from "../security/redact.ts";
 import { DEFAULT_STORE, trialManifest } from "../store/manifest.ts";
 import type { StoredTrial } from "../store/read_run.ts";
@@ -12,7 +12,7 @@ import type { NewManifest, RunWriter } from "../store/run_writer.ts";
 import type { ScoreRow, TrialRow, Verdict } from "../trial/trial.ts";
 import { type Batch, reportStop, schedule } from "../work/schedule.ts";
 import { observe } from "./observe.ts";
-import { closeRuns, openRuns } from "./open_runs.ts";
+import { openRuns } from "./open_runs.ts";
 import type { RunOptions } from "./options.ts";
 import type { Dataset } from "./prepare_runs.ts";
 import { type Run, timestamp, toTrialRow } from "./trial_row.ts";
@@ -74,9 +74,7 @@ export async function runTrials<Row>(plan: Plan<Row>, options: RunOptions): Prom
       const scoring = scorer.score(trial, batch, stored?.scores);
       scores = scoring instanceof Promise ? await scoring : scoring;
       const anyNew = stored === undefined || scores.some((score) => !stored.scores.includes(score));
-      if (anyNew && trial.failure_class !== "INFRASTRUCTURE_FAILURE") {
-        writer?.addScores(trial.trial_id, scores);
-      }
+      if (anyNew) writer?.addScores(trial, scores);
       verdict = decide(trial, scores, scorer.ids);
     }
     writer?.settle(

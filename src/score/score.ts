@@ -5,7 +5,7 @@ import { SCORE_COLUMNS } from "../frame/schemas.ts";
 import { InputError } from "../input/errors.ts";
 import { type ControlOptions, openControls } from "../model/controls.ts";
 import { createRedactor, type RedactionOptions } from "../security/redact.ts";
-import { closeAll, RunWriter } from "../store/run_writer.ts";
+import { RunWriter } from "../store/run_writer.ts";
 import { openRun, storedId } from "../store/runs.ts";
 import type { ScoreRow, TrialRow } from "../trial/trial.ts";
 import { reportStop, schedule, type ScheduleOptions, type StopOptions } from "../work/schedule.ts";
@@ -13,7 +13,7 @@ import { automatic } from "./automatic.ts";
 import type { Evaluator } from "./evaluator.ts";
 import { SCORED_COLUMNS, type ScoredTrial } from "./result.ts";
 import { Scorer } from "./scorer.ts";
-import { decideStored } from "./verdict.ts";
+import { closeRuns } from "./verdict.ts";
 
 /** How to score. */
 export interface ScoreOptions
@@ -58,9 +58,7 @@ export async function score(
       if (index % SLICE === 0) slice = toRows(trials.slice(index, SLICE), "trials", SCORED_COLUMNS);
       const trial = slice[index % SLICE];
       scores[index] = await scorer.score(trial, batch);
-      if (trial.failure_class !== "INFRASTRUCTURE_FAILURE") {
-        writers?.[index].addScores(trial.trial_id, scores[index]);
-      }
+      writers?.[index].addScores(trial, scores[index]);
     }, { ...options, noun: "trials scored" });
     if (stop) {
       reportStop(
@@ -70,7 +68,7 @@ export async function score(
       );
     }
   } finally {
-    closeAll(new Set(writers), (stored, run) => decideStored(stored, run).passed);
+    closeRuns(new Set(writers));
   }
   return toFrame(SCORE_COLUMNS, scores.flat());
 }
@@ -110,7 +108,7 @@ async function openWriters(trials: DataFrame, store: string, scorer: Scorer): Pr
       writers.get(id)!.has(rows[index].trial_id) ? writers.get(id)! : unstored()
     );
   } catch (error) {
-    closeAll(writers.values(), (stored, run) => decideStored(stored, run).passed);
+    closeRuns(writers.values());
     throw error;
   }
 }

@@ -1,6 +1,7 @@
 import { hashJson, sha256 } from "../identity/hash.ts";
 import type { EvaluatorId } from "../store/manifest.ts";
 import type { StoredTrial } from "../store/read_run.ts";
+import { closeAll, type RunWriter } from "../store/run_writer.ts";
 import type { StoredRun } from "../store/runs.ts";
 import type { ScoreRow, TrialRow, Verdict, VerdictRow } from "../trial/trial.ts";
 
@@ -110,4 +111,9 @@ export function toVerdictRow(
     evaluators_hash: verdict.evaluators_hash,
     planned_trials: plannedTrials,
   };
+}
+
+/** Closes the writers of some runs, deciding for the tally any trial that they have not settled. */
+export function closeRuns(writers: Iterable<RunWriter>): void {
+  closeAll(writers, (stored, run) => decideStored(stored, run).passed);
 }

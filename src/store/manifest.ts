@@ -58,7 +58,7 @@ export interface Manifest extends RunIdentity {
   /** The limits, policy and faults that it ran under. Absent for an import. */
   settings?: JsonObject;
   /** The arguments of the command that made it, for `repro`. */
-  command?: JsonObject;
+  command?: { target: string; flags: Record<string, string[]> };
   /** Each set of evaluators that has scored it. The last one decides its verdicts. */
   scorings: EvaluatorId[][];
   /** Absent while it is being written, and after a kill. */

@@ -146,8 +146,13 @@ export class RunWriter {
   }
 
   /** Stores all the current scores of a trial. Earlier ones stay in the journal. */
-  addScores(trialId: string, scores: readonly ScoreRow[]): void {
-    const entry = this.#entries.get(trialId)!;
+  addScores(
+    trial: Pick<TrialRow, "trial_id" | "failure_class">,
+    scores: readonly ScoreRow[],
+  ): void {
+    // An outage is run again under the same id, and these must not pass for that trial's.
+    if (trial.failure_class === "INFRASTRUCTURE_FAILURE") return;
+    const entry = this.#entries.get(trial.trial_id)!;
     const offset = this.#scores.size;
     this.#scores.append(scores);
     entry.scoresOffset = offset;

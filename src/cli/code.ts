@@ -1,0 +1,176 @@
+import { resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+import type { DataFrame } from "nodejs-polars";
+import type { AgentFactory } from "../agent/builtin_agent.ts";
+import { simulatedModel } from "../agent/simulated/simulated_model.ts";
+import {
+  BUILTIN_REGISTRY,
+  extendRegistry,
+  type Registry,
+  resolveAgent,
+} from "../benchmark/registry.ts";
+import type { Case } from "../case/case.ts";
+import type { Agent } from "../harness/agent.ts";
+import { InputError, messageOf } from "../input/errors.ts";
+import { readBytes } from "../input/text.ts";
+import { parseYaml } from "../input/yaml.ts";
+import { judgeFactories } from "../jury/factories.ts";
+import { modelFromSpec } from "../model/model_from_spec.ts";
+import type { RunOptions } from "../run/options.ts";
+import type { Evaluator } from "../score/evaluator.ts";
+import { resolveEvaluators } from "../score/evaluator_table.ts";
+import type { Args, Flag } from "./command.ts";
+
+/** The flags that name evaluators. */
+export const EVALUATOR_FLAGS: Record<string, Flag> = {
+  evaluator: {
+    value: "SPEC",
+    help: 'An evaluator, such as answer or "contains: refund". May be repeated',
+  },
+  module: { value: "FILE", help: "A module of your tools, evaluators and agents. May be repeated" },
+};
+
+/** The flags that name agents. */
+export const AGENT_FLAGS: Record<string, Flag> = {
+  agent: {
+    value: "NAME|FILE",
+    help: "A built-in agent, or your module that exports one. May be repeated",
+  },
+  model: {
+    value: "SPEC",
+    help: "anthropic:ID, openai:ID, URL#ID or simulated[:SKILL]. May be repeated",
+  },
+  prices: { value: "IN,OUT", help: "The model's prices, in dollars a million tokens" },
+};
+
+const MODULE = /\.[cm]?[jt]sx?$/;
+
+/** What the user's modules bring. */
+export interface Code {
+  registry: Registry;
+  /** What each module exports, by its path. */
+  exports: Map<string, Record<string, unknown>>;
+  /** The options that a module may export by name. */
+  options: Pick<RunOptions, "hooks" | "conductor" | "secrets" | "redact">;
+}
+
+/** Imports the modules that `--module` and `--agent` name, which runs them. */
+export async function loadCode(args: Args): Promise<Code> {
+  const code: Code = { registry: BUILTIN_REGISTRY, exports: new Map(), options: {} };
+  for (
+    const path of [
+      ...args.all("module"),
+      ...args.all("agent").filter((name) => MODULE.test(name)),
+    ]
+  ) {
+    await readBytes(path);
+    const exported = await import(pathToFileURL(resolve(path)).href).catch((error) => {
+      throw new InputError(`Cannot load ${path}: ${messageOf(error)}`);
+    });
+    code.exports.set(path, exported);
+    code.registry = extendRegistry(exported, code.registry);
+    for (const key of ["hooks", "conductor", "secrets", "redact"] as const) {
+      if (key in exported) code.options[key] = exported[key];
+    }
+  }
+  return code;
+}
+
+/** The evaluators that `--evaluator` names, or else those that the modules export, if any. */
+export async function namedEvaluators(
+  args: Args,
+  { registry }: Code,
+  cases: readonly Case[],
+): Promise<Evaluator[] | undefined> {
+  if (!args.has("evaluator")) return undefined;
+  const specs = args.all("evaluator").flatMap((spec) =>
+    /^[\w-]+(,\s*[\w-]+)+$/.test(spec) ? spec.split(/,\s*/) : spec
+  );
+  const entries = await Promise.all(
+    specs.map(async (spec) => (await parseYaml(spec, `read --evaluator ${spec}`)).value),
+  );
+  return resolveEvaluators(entries, cases, {
+    ...await judgeFactories(entries),
+    ...registry.evaluators,
+  });
+}
+
+/** The evaluators that the modules export ready made. */
+export function exportedEvaluators({ exports }: Code): Evaluator[] {
+  const values = [...exports.values()].flatMap((exported) => Object.values(exported).flat());
+  return [...new Set(values)].filter((value): value is Evaluator =>
+    typeof (value as Evaluator)?.evaluate === "function"
+  );
+}
+
+/** The agents that the flags name, each on each model if it takes one. `cases` are for a simulated model. */
+export function namedAgents(
+  args: Args,
+  code: Code,
+  fallback: string,
+  cases: DataFrame | undefined,
+): Agent[] {
+  let askedForModel = false;
+  const agents = (args.has("agent") ? args.all("agent") : [fallback]).flatMap((name) =>
+    (args.has("model") ? args.all("model") : [undefined]).flatMap((spec) => {
+      const model = (): Parameters<
+        AgentFactory
+      >[0] => (askedForModel = true, toModel(spec, args, cases));
+      const exported = code.exports.get(name);
+      return exported ? agentsOf(name, exported, model) : resolveAgent(name, model, code.registry);
+    })
+  );
+  if (args.has("model") && !askedForModel) {
+    throw new InputError(
+      "--model would have no effect: the agent is ready made. Export a function from a model to an agent",
+    );
+  }
+  return [...new Set(agents)];
+}
+
+function agentsOf(
+  path: string,
+  exported: Record<string, unknown>,
+  model: () => Parameters<AgentFactory>[0],
+): Agent[] {
+  const empty: Registry = { tools: {}, evaluators: {}, agents: {} };
+  const given = exported.default;
+  const made = typeof given === "function" ? given(given.length > 0 ? model() : undefined) : given;
+  if (made instanceof Promise) made.catch(() => {});
+  const [byDefault, byName] = [{ made }, exported].map((values) => extendRegistry(values, empty));
+  const registry = Object.keys(byDefault.agents).length > 0 ? byDefault : byName;
+  const agents = Object.keys(registry.agents).map((name) => resolveAgent(name, model, registry));
+  if (agents.length > 0) return agents;
+  throw new InputError(
+    `Cannot use ${path}: it exports no agent. Write: export default defineAgent("mine", (ctx) => …)`,
+  );
+}
+
+function toModel(
+  spec: string | undefined,
+  args: Args,
+  cases: DataFrame | undefined,
+): Parameters<AgentFactory>[0] {
+  const simulated = /^simulated(?::(.*))?$/.exec(spec ?? "simulated");
+  if (simulated === null) return modelFromSpec(spec!, { prices: pricesOf(args) });
+  const solvable = cases?.getColumn("case_json").get(0)?.includes('"solution":');
+  if (cases === undefined || (spec === undefined && !solvable)) {
+    throw new InputError(
+      "Cannot run without a model: give --model, or --agent with an agent of your own",
+    );
+  }
+  return simulatedModel(cases, {
+    skill: simulated[1] === undefined ? undefined : Number(simulated[1]),
+  });
+}
+
+function pricesOf(args: Args): { input: number; output: number } | undefined {
+  const prices = args.list("prices")?.map(Number);
+  if (prices === undefined) return undefined;
+  if (prices.length === 2 && prices.every((price) => price >= 0)) {
+    return { input: prices[0], output: prices[1] };
+  }
+  throw new InputError(
+    `--prices takes two numbers, such as 3,15, and was given "${args.text("prices")}"`,
+  );
+}

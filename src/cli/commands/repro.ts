@@ -1,0 +1,73 @@
+import pl, { type DataFrame } from "nodejs-polars";
+import { toRows } from "../../frame/columns.ts";
+import { InputError } from "../../input/errors.ts";
+import { loadBenchmark } from "../../benchmark/load_benchmark.ts";
+import { repro } from "../../run/repro.ts";
+import { REDACTED } from "../../security/redact.ts";
+import { findRuns, type StoredRun } from "../../store/runs.ts";
+import { AGENT_FLAGS, EVALUATOR_FLAGS, loadCode, namedAgents } from "../code.ts";
+import { type Args, type Command, EXIT } from "../command.ts";
+import { CONTROL_FLAGS, controlOptions, loadExperiment } from "../experiment.ts";
+import { listBenchmarks } from "../../benchmark/bundled.ts";
+
+/** `assize repro`. */
+export const command: Command = {
+  usage: "[RUN]",
+  arity: [0, 1],
+  flags: { ...AGENT_FLAGS, module: EVALUATOR_FLAGS.module, ...CONTROL_FLAGS },
+  async run(args): Promise<number> {
+    const runs = await findRuns(args.positionals[0] ?? "latest", args.store);
+    const result = pl.concat(await Array.fromAsync(runs, (run) => again(run, args)));
+    args.print(
+      result,
+      result.select("id", "agent", "ablation", "seed", "reproduced", "n_trials", "n_different"),
+    );
+    const rows = toRows<
+      { id: string; reproduced: boolean; drift: string | null; first_difference: string | null }
+    >(
+      result,
+      "runs",
+      ["id", "reproduced", "drift", "first_difference"],
+    );
+    for (const { id, drift, first_difference } of rows.filter(({ reproduced }) => !reproduced)) {
+      args.say(`\n${id} differs first at ${first_difference}`);
+      args.say(
+        drift
+          ? `Drifted: ${drift}`
+          : "No version has drifted: the agent, its model or a tool is not deterministic.",
+      );
+    }
+    return rows.every(({ reproduced }) => reproduced) ? EXIT.done : EXIT.failed;
+  },
+};
+
+/** A run that a command made says which code and cases it had. For any other, the flags must. */
+async function again(run: StoredRun, given: Args): Promise<DataFrame> {
+  const { command, benchmark, settings } = run.manifest;
+  const { store } = given;
+  if (settings === undefined) {
+    throw new InputError(`Cannot run ${run.id} again: it was imported, not run here`);
+  }
+  if (command) {
+    const args = given.over(command.flags);
+    if (args.all("model").some((spec) => REDACTED.test(spec))) {
+      throw new InputError(`Cannot run ${run.id} again: its model's URL held a key. Give --model`);
+    }
+    const { cases, agents, options } = await loadExperiment(args, command.target);
+    return await repro(run.id, agents, { ...options, cases, store });
+  }
+  if (!given.has("agent")) {
+    throw new InputError(
+      `Cannot run ${run.id} again: it was made in code. Give --agent, a module that exports its agent and tools`,
+    );
+  }
+  const code = await loadCode(given);
+  const bundled = listBenchmarks().includes(benchmark) ? await loadBenchmark(benchmark) : undefined;
+  const tools = bundled?.tools ?? Object.values(code.registry.tools);
+  return await repro(run.id, namedAgents(given, code, "react", bundled?.cases), {
+    ...code.options,
+    ...controlOptions(given),
+    tools,
+    store,
+  });
+}

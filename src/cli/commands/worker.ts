@@ -1,0 +1,38 @@
+import { loadBenchmark } from "../../benchmark/load_benchmark.ts";
+import { InputError } from "../../input/errors.ts";
+import { runWorker } from "../../run/queue/worker.ts";
+import { AGENT_FLAGS, EVALUATOR_FLAGS, loadCode, namedAgents } from "../code.ts";
+import { type Command, EXIT } from "../command.ts";
+import { CONTROL_FLAGS } from "../experiment.ts";
+
+/** `assize worker`. */
+export const command: Command = {
+  usage: "[BENCHMARK]",
+  arity: [0, 1],
+  flags: {
+    queue: { value: "URL", help: "The Valkey or Redis server, such as redis://localhost:6379" },
+    ...AGENT_FLAGS,
+    module: EVALUATOR_FLAGS.module,
+    concurrency: CONTROL_FLAGS.concurrency,
+  },
+  async run(args): Promise<number> {
+    const [target] = args.positionals;
+    const queue = args.text("queue");
+    if (queue === undefined || (target === undefined && !args.has("agent"))) {
+      throw new InputError("assize worker needs --queue, and a benchmark or --agent");
+    }
+    const code = await loadCode(args);
+    const benchmark = target === undefined ? undefined : await loadBenchmark(target, code);
+    const known = { ...code, registry: benchmark?.registry ?? code.registry };
+    const agents = namedAgents(args, known, benchmark?.agent ?? "react", benchmark?.cases);
+    await runWorker(queue, {
+      ...code.options,
+      agents,
+      tools: benchmark?.tools ?? Object.values(code.registry.tools),
+      concurrency: args.number("concurrency"),
+      signal: args.signal,
+      onReady: () => args.say(`Ready to run ${agents.map(({ name }) => name).join(", ")}.`),
+    });
+    return EXIT.done;
+  },
+};

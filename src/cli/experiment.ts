@@ -1,0 +1,184 @@
+import { basename, extname } from "node:path";
+import type { DataFrame } from "nodejs-polars";
+import { type Benchmark, loadBenchmark } from "../benchmark/load_benchmark.ts";
+import { loadCases } from "../case/load_cases.ts";
+import { readCases } from "../case/read_cases.ts";
+import { selectCases } from "../case/select_cases.ts";
+import { toProfile } from "../harness/ablation.ts";
+import type { Agent } from "../harness/agent.ts";
+import { InputError } from "../input/errors.ts";
+import { readText } from "../input/text.ts";
+import { loadRun } from "../run/load_run.ts";
+import type { RunOptions } from "../run/options.ts";
+import { automatic } from "../score/automatic.ts";
+import type { Evaluator } from "../score/evaluator.ts";
+import {
+  AGENT_FLAGS,
+  type Code,
+  EVALUATOR_FLAGS,
+  exportedEvaluators,
+  loadCode,
+  namedAgents,
+  namedEvaluators,
+} from "./code.ts";
+import type { Args, Flag } from "./command.ts";
+
+/** The flags of whatever asks live models. */
+export const CONTROL_FLAGS: Record<string, Flag> = {
+  concurrency: { value: "N", help: "How many to do at once. Default: 8" },
+  cache: { value: "DIR", help: "Record models' replies here, and use them again" },
+  "strict-cache": { help: "Make a reply that is not in the cache an error" },
+  rpm: { value: "N", help: "The most model requests to start in a minute" },
+  "max-tokens": { value: "N", help: "Stop, resumably, after this many tokens" },
+  "max-usd": { value: "N", help: "Stop, resumably, after this many dollars. Needs --prices" },
+};
+
+/** The flags of the commands that run agents. */
+export const EXPERIMENT_FLAGS: Record<string, Flag> = {
+  ...AGENT_FLAGS,
+  ...EVALUATOR_FLAGS,
+  seeds: { value: "N|LIST", help: "How many seeds, or which: 5, or 1,2,7" },
+  seed: { value: "N", help: "One seed. Default: 1" },
+  category: { value: "LIST", help: "Only the cases of these categories" },
+  tag: { value: "LIST", help: "Only the cases that have one of these tags" },
+  id: { value: "LIST", help: "Only these cases" },
+  limit: { value: "N", help: "Only the first N cases" },
+  ablation: { value: "LIST", help: "The layers that are on: default, full, none or no_LAYER" },
+  "max-steps": { value: "N", help: "The most steps of a trial" },
+  "timeout-ms": { value: "N", help: "The most time for a trial" },
+  "allow-host": {
+    value: "LIST",
+    help: "Hosts that agents and tools may reach. All others are blocked",
+  },
+  "fault-rate": { value: "P", help: "Make this share of tool calls fail" },
+  replay: { value: "RUN", help: "Take tool results from a stored run" },
+  label: { value: "NAME", help: "A name for these runs, which commands take" },
+  resume: { help: "Go on with the last attempt, and do only what is missing" },
+  audit: { value: "FILE", help: "Add to an audit log in JSON Lines" },
+  queue: { value: "URL", help: "Run the trials on the workers of a Valkey or Redis server" },
+  ...CONTROL_FLAGS,
+};
+
+/** What a command line asks to be run. */
+export interface Experiment {
+  cases: DataFrame;
+  agents: Agent[];
+  evaluators: Evaluator[];
+  options: RunOptions;
+  /** Undefined for a plain file of cases. */
+  benchmark: Benchmark | undefined;
+}
+
+/** The benchmark of a command that names none. */
+export const DEFAULT_TARGET = "react";
+
+/** The options that {@link CONTROL_FLAGS} give. */
+export function controlOptions(args: Args): RunOptions {
+  const dir = args.text("cache"), tokens = args.number("max-tokens"), usd = args.number("max-usd");
+  if (args.has("strict-cache") && dir === undefined) {
+    throw new InputError("--strict-cache needs --cache");
+  }
+  return {
+    concurrency: args.number("concurrency"),
+    cache: dir === undefined ? undefined : { dir, strict: args.has("strict-cache") },
+    requestsPerMinute: args.number("rpm"),
+    cap: tokens === undefined && usd === undefined ? undefined : { tokens, usd },
+    signal: args.signal,
+  };
+}
+
+/** Loads a target: a bundled benchmark, a benchmark file, or a file of cases. A frame stands for its cases. */
+export async function loadExperiment(
+  args: Args,
+  target: string | DataFrame = args.positionals[0] ?? DEFAULT_TARGET,
+): Promise<Experiment> {
+  const code = await loadCode(args);
+  const benchmark = await benchmarkOf(target, code);
+  const all = benchmark?.cases ?? await loadCases(target);
+  const selection = {
+    category: args.list("category"),
+    tag: args.list("tag"),
+    id: args.list("id"),
+    limit: args.number("limit"),
+  };
+  const cases = Object.values(selection).some((value) => value !== undefined)
+    ? selectCases(all, selection)
+    : all;
+  const known = { ...code, registry: benchmark?.registry ?? code.registry };
+  const list = readCases(cases).map((parsed) => parsed.case);
+  const evaluators = await namedEvaluators(args, known, list) ?? benchmark?.evaluators ??
+    byDefault(cases, code);
+  const agents = namedAgents(args, known, benchmark?.agent ?? "react", all);
+
+  const hosts = args.list("allow-host"),
+    rate = args.number("fault-rate"),
+    replay = args.text("replay");
+  const given = { steps: args.number("max-steps"), timeoutMs: args.number("timeout-ms") };
+  const options: RunOptions = {
+    ...code.options,
+    ...controlOptions(args),
+    benchmark: benchmark?.name ??
+      (typeof target === "string" ? basename(target, extname(target)) : undefined),
+    tools: benchmark?.tools ?? Object.values(code.registry.tools),
+    seeds: seedsOf(args),
+    ablation: benchmark?.ablation,
+    ablations: args.list("ablation")?.map((name) => toProfile(name)),
+    limits: {
+      ...benchmark?.limits,
+      ...Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined)),
+    },
+    policy: {
+      ...benchmark?.policy,
+      ...hosts && { allowHosts: [...benchmark?.policy.allowHosts ?? [], ...hosts] },
+    },
+    faults: rate === undefined ? undefined : { rate },
+    replay: replay === undefined
+      ? undefined
+      : (await loadRun(replay, { store: args.store })).trials,
+    label: args.text("label"),
+    store: args.store,
+    resume: args.has("resume"),
+    audit: args.text("audit"),
+    queue: args.text("queue"),
+  };
+  return { cases, agents, evaluators, options, benchmark };
+}
+
+/** What `expected` selects, and what the user's modules export, which wins where names agree. */
+function byDefault(cases: DataFrame, code: Code): Evaluator[] {
+  return [
+    ...new Map([...automatic(cases), ...exportedEvaluators(code)].map((one) => [one.name, one]))
+      .values(),
+  ];
+}
+
+/** A YAML file is a benchmark if it names a dataset; otherwise it holds cases. */
+async function benchmarkOf(
+  target: string | DataFrame,
+  { registry }: Code,
+): Promise<Benchmark | undefined> {
+  if (typeof target !== "string") return undefined;
+  const isBenchmark = extname(target) === "" ||
+    (/\.ya?ml$/i.test(target) &&
+      /^(dataset|evaluators|limits|gate)\s*:/m.test(await readText(target)));
+  return isBenchmark ? await loadBenchmark(target, { registry }) : undefined;
+}
+
+function seedsOf(args: Args): number[] | undefined {
+  if (args.has("seed") && args.has("seeds")) {
+    throw new InputError("Give --seed or --seeds, not both");
+  }
+  const flag = args.has("seed") ? "seed" : "seeds";
+  const seeds = args.list(flag)?.map(Number);
+  if (seeds === undefined) return undefined;
+  if (!seeds.every(Number.isSafeInteger)) {
+    throw new InputError(`--${flag} takes whole numbers, and was given "${args.text(flag)}"`);
+  }
+  if (flag === "seed" || seeds.length !== 1) return seeds;
+  if (seeds[0] > 10_000) {
+    throw new InputError(
+      `--seeds ${seeds[0]} asks for that many seeds. For one seed, write --seed`,
+    );
+  }
+  return Array.from({ length: Math.max(0, seeds[0]) }, (_, index) => index + 1);
+}

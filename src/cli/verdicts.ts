@@ -1,0 +1,44 @@
+import type { DataFrame } from "nodejs-polars";
+import { summarize } from "../analysis/summarize.ts";
+import { toRows } from "../frame/columns.ts";
+import { excerpt } from "../input/errors.ts";
+import type { VerdictRow } from "../trial/trial.ts";
+import type { StopError } from "../work/errors.ts";
+import { type Args, EXIT } from "./command.ts";
+
+const CAUSES_SHOWN = 5;
+const FIELDS = ["model", "passed", "failure_class", "error"] as const;
+
+/** Prints the summary of some verdicts and what went wrong on the way, and gives the exit code. */
+export function printVerdicts(
+  args: Args,
+  verdicts: DataFrame,
+  stop: StopError | undefined,
+): number {
+  const summary = summarize(verdicts);
+  const rows = toRows<Pick<VerdictRow, typeof FIELDS[number]>>(verdicts, "verdicts", FIELDS);
+  const anyUnknown = rows.some(({ passed }) => passed === null);
+  args.print(
+    summary,
+    anyUnknown ? summary : summary.drop("n_unknown", "pass_rate_min", "pass_rate_max"),
+  );
+
+  const faulty = rows.filter(({ error }) => error !== null);
+  const causes = [...Map.groupBy(faulty, ({ failure_class }) => failure_class)].sort((a, b) =>
+    b[1].length - a[1].length
+  );
+  if (causes.length > 0) args.say("");
+  for (const [failure, { length, 0: first }] of causes.slice(0, CAUSES_SHOWN)) {
+    args.say(`${length} × ${failure}, such as: ${excerpt(first.error!.replace(/\s+/g, " "), 240)}`);
+  }
+  if (rows.some(({ model }) => model?.startsWith("simulated"))) {
+    args.say(
+      "\nThe model is simulated: these figures show the method, and say nothing of any real model.",
+    );
+  }
+  if (stop) console.error(stop.message);
+  const outage = rows.some(({ failure_class }) => failure_class === "INFRASTRUCTURE_FAILURE");
+  return stop || outage || rows.every(({ passed }) => passed === null)
+    ? EXIT.unmeasured
+    : EXIT.done;
+}
