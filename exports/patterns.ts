@@ -38,3 +38,5 @@ export {
   loadBenchmark,
 } from "../src/benchmark/load_benchmark.ts";
 export { extendRegistry, type Registry } from "../src/benchmark/registry.ts";
+export { ablate, type AblateOptions, type Ablations } from "../src/analysis/ablate.ts";
+export type { Variant } from "../src/analysis/ablate_variants.ts";

@@ -10,6 +10,7 @@ import { offlineTools } from "../harness/tools/offline_tools.ts";
 import { messageOf, refusal } from "../input/errors.ts";
 import { unknownName } from "../input/nearest.ts";
 import { readText } from "../input/text.ts";
+import { judgeFactories } from "../jury/factories.ts";
 import type { Evaluator } from "../score/evaluator.ts";
 import { resolveEvaluators } from "../score/evaluator_table.ts";
 import { BenchmarkFile } from "./benchmark_file.ts";
@@ -93,12 +94,18 @@ export async function loadBenchmark(
   file.refuseIfFaulty();
 
   const list = readCases(cases!).map((parsed) => parsed.case);
-  const { agents, evaluators: table, tools: own } = registry!;
+  const { agents, tools: own } = registry!;
   if (!Object.hasOwn(agents, agent)) {
     file.fault(["agent"], unknownName("agent", agent, Object.keys(agents)));
   }
   const tools = chooseTools(file, list, { offline, own });
+  const judges = await file.at(
+    ["evaluators"],
+    () => judgeFactories(file.keys.evaluators, source.locate(".")),
+  );
+  const table = { ...judges, ...registry!.evaluators };
   const evaluators: Evaluator[] = [];
+  if (!judges) file.refuseIfFaulty();
   for (const [index, entry] of file.keys.evaluators.entries()) {
     const made = await file.at(
       ["evaluators", index],

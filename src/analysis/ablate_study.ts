@@ -1,0 +1,59 @@
+import type { DataFrame } from "nodejs-polars";
+import { toFrame } from "../frame/columns.ts";
+import { VERDICT_COLUMNS } from "../frame/schemas.ts";
+import { execute } from "../run/execute.ts";
+import type { Evaluator } from "../score/evaluator.ts";
+import { toVerdictRow } from "../score/verdict.ts";
+import type { Layer, TrialEvent } from "../trial/event.ts";
+import type { Arm } from "./ablate_variants.ts";
+
+/** Runs one arm after another, as one piece of work: under one cap, and until the first stop. */
+export class Study {
+  /** Each act of a layer in the trials of the full profile, by trial id. */
+  readonly acts = new Map<string, Layer[]>();
+  stopped = false;
+  readonly #evaluators: readonly Evaluator[] | undefined;
+  readonly #spent = { tokens: 0, usd: 0 };
+
+  constructor(evaluators: readonly Evaluator[] | undefined) {
+    this.#evaluators = evaluators;
+  }
+
+  /** Makes every check that a run makes, and starts no trial. */
+  async check({ cases, agents, options }: Arm): Promise<void> {
+    const idle = { store: false, resume: false, progress: false, queue: undefined } as const;
+    const stopped = { ...options, ...idle, signal: AbortSignal.abort(), onStop(): void {} };
+    await execute({ cases, agents, evaluators: null, options: stopped, keep: () => null });
+  }
+
+  async run({ cases, agents, options }: Arm): Promise<DataFrame> {
+    const { tokens, usd } = options.cap ?? {};
+    const left = (limit: number | undefined, spent: number): number | undefined =>
+      limit && Math.max(limit - spent, Number.MIN_VALUE);
+    const { rows, columns } = await execute({
+      cases,
+      agents,
+      evaluators: this.#evaluators,
+      options: {
+        ...options,
+        cap: options.cap &&
+          { tokens: left(tokens, this.#spent.tokens), usd: left(usd, this.#spent.usd) },
+        onTrial: (trial, scores) => {
+          this.#spent.tokens += (trial.input_tokens ?? 0) + (trial.output_tokens ?? 0);
+          for (const { cost_usd } of [trial, ...scores]) this.#spent.usd += cost_usd ?? 0;
+          return options.onTrial?.(trial, scores);
+        },
+      },
+      keep: (trial, verdict, planned) => {
+        if (trial.ablation === "full" && trial.transcript_json.includes('"layer"')) {
+          const events: TrialEvent[] = JSON.parse(trial.transcript_json);
+          this.acts.set(trial.trial_id, events.flatMap((e) => e.type === "layer" ? e.layer : []));
+        }
+        return toVerdictRow(trial, verdict!, planned);
+      },
+    });
+    const runs = agents.length * (options.seeds?.length ?? 1) * (options.ablations?.length ?? 1);
+    this.stopped = rows.length < runs * cases.height;
+    return toFrame(VERDICT_COLUMNS, rows, columns);
+  }
+}
