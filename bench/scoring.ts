@@ -80,9 +80,9 @@ const oneByOne = (calls: ExpectedCall[]): ExpectedCall[][] =>
 const varied = each((n) => ({ n }), (n) => `tool_${n % 20}`);
 const distinct = each((n) => ({ query: "same", page: { n } }));
 const identical = each(() => ({ query: "same" }));
-const lengths = each((n) => ({ text: "x".repeat(n + 1) }));
-// Expected call n takes any text of at most 1,000 - n letters, so a first fit goes wrong often.
-const nested = each((n) => ({ text: { $regex: `^x{1,${CALLS - n}}$` } }));
+const codes = each((n) => ({ code: String(n).padStart(3, "0") }));
+// The first hundred take any code, the next any under 900, and so on: a first fit goes wrong often.
+const nested = each((n) => ({ code: { $regex: `^[0-${9 - Math.floor(n / 100)}]` } }));
 
 const shapes: [string, Trajectory["calls"], ExpectedCall[][]][] = [
   ["20 tools, shuffled", varied, oneByOne(varied)],
@@ -93,7 +93,7 @@ const shapes: [string, Trajectory["calls"], ExpectedCall[][]][] = [
     distinct,
     oneByOne(each((n) => ({ query: "same", page: { n: -n - 1 } }))),
   ],
-  ["one tool, overlapping patterns, one turn", nested, [lengths]],
+  ["one tool, overlapping patterns, one turn", nested, [codes]],
 ];
 console.log("A trajectory of 1,000 calls, in its slowest mode (target: under 1,000 ms)");
 for (const [name, calls, turns] of shapes) {

@@ -66,7 +66,7 @@ function onCalls({ name, shape, expected, grade }: CallEvaluator, options: CallO
       const { calls, mode } = own.data.golden_trajectory ?? expected(testCase);
       const wanted = wantedCalls(calls, options);
       const made = madeCalls(result, wanted, options);
-      return guarded(calls, () => grade(wanted, made, mode));
+      return guarded(calls, () => grade(wanted, made, mode), wanted.length * made.length);
     },
   );
 }

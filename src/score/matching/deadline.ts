@@ -2,6 +2,8 @@ import vm from "node:vm";
 import { excerpt } from "../../input/errors.ts";
 
 const LIMIT_MS = 1000;
+/** A long trajectory takes a million matches, each of them quick. */
+const MS_PER_MATCH = 0.01;
 const STRIKES = 3;
 
 const timeouts = new Map<string, number>();
@@ -12,14 +14,16 @@ let sandbox: { script: vm.Script; context: vm.Context } | undefined;
  * over a second. `what` names the pattern. One that has run out of time three times is not tried
  * again, or it would still cost a large run a second for every trial.
  */
-export function withDeadline<T>(what: string, work: () => T): T {
+export function withDeadline<T>(what: string, work: () => T, matches = 1): T {
   const strikes = timeouts.get(what) ?? 0;
   if (strikes >= STRIKES) throw tooSlow(what);
   // Nothing is isolated here: a script is just the one thing that V8 can be made to interrupt.
   sandbox ??= { script: new vm.Script("work()"), context: vm.createContext({}) };
   sandbox.context.work = work;
   try {
-    return sandbox.script.runInContext(sandbox.context, { timeout: LIMIT_MS });
+    return sandbox.script.runInContext(sandbox.context, {
+      timeout: LIMIT_MS + Math.floor(matches * MS_PER_MATCH),
+    });
   } catch (error) {
     if ((error as { code?: string }).code !== "ERR_SCRIPT_EXECUTION_TIMEOUT") throw error;
     timeouts.set(what, strikes + 1);

@@ -85,10 +85,10 @@ function loosen(text: string): string {
 }
 
 /** Runs comparisons with an expected value, under a deadline if it holds a regular expression. */
-export function guarded<T>(expected: unknown, compare: () => T): T {
+export function guarded<T>(expected: unknown, compare: () => T, matches?: number): T {
   const sources = regexesIn(expected, new Set());
   if (sources.size === 0) return compare();
-  return withDeadline(`$regex ${[...sources].join(" or ")}`, compare);
+  return withDeadline(`$regex ${[...sources].join(" or ")}`, compare, matches);
 }
 
 function regexesIn(value: unknown, found: Set<string>): Set<string> {
