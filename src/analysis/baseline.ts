@@ -110,7 +110,7 @@ function toSubject(table: Table, group: Group, { latency }: BaselineOptions): Ba
   const kept = KEPT_MEANS.filter((name) => latency || name !== "latency_ms");
 
   const cases = group.cases.map((one, index): BaselineCase => ({
-    id: String(table.first(one, "case_id")),
+    id: one.id,
     verdicts: places.map(({ seed, repeat }) => letter(bySeed[index].get(seed)?.[repeat])).join(""),
     category: table.first<string>(one, "category") ?? undefined,
     hash: table.first<string>(one, "case_hash")?.slice(0, HASH_LENGTH),

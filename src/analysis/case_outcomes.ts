@@ -62,7 +62,7 @@ function outcomeOf(
     ].join("\n");
   };
   return {
-    case_id: String(table.first(one, "case_id")),
+    case_id: one.id,
     category: table.first(one, "category"),
     status: failed.length > 0 ? "failed" : unknown.length > 0 ? "unknown" : "passed",
     message: [tallied, causeOf(table, one.rows)].filter(Boolean).join(": ") || null,

@@ -35,7 +35,7 @@ export function flakyCases(verdicts: DataFrame, options: GroupOptions = {}): Dat
       const failed = one.rows.filter((row) => passed[row] === 0);
       return [{
         labels,
-        case_id: String(table.first(one, "case_id")),
+        case_id: one.id,
         category: table.first(one, "category"),
         n_trials: known,
         n_passed: total,

@@ -26,10 +26,9 @@ export interface GroupOptions {
   by?: string | readonly string[];
 }
 
-/** One case within a group, and the frame's rows that are its trials. */
+/** One case of one benchmark, the unit of statistics, and the frame's rows that are its trials. */
 export interface CaseRows {
-  /** Its benchmark and id together: the unit of statistics. */
-  key: string;
+  id: string;
   rows: number[];
 }
 
@@ -52,7 +51,6 @@ const TYPES = [[/Int/, "int"], [/Float/, "float"], [/Bool/, "bool"], [
 export class Table {
   readonly frame: DataFrame;
   readonly #names: Set<string>;
-  readonly #read = new Map<string, unknown[]>();
   readonly #derived = new Map<string, unknown>();
 
   /** `what` names the frame in errors. List columns among `by` are spread over rows. */
@@ -77,12 +75,15 @@ export class Table {
 
   /** A column's values; all null if the frame lacks it. */
   column<T>(name: string): (T | null)[] {
-    let values = this.#read.get(name);
-    if (values === undefined) {
-      values = this.has(name) ? column(this.frame, name) : Array(this.frame.height).fill(null);
-      this.#read.set(name, values);
-    }
-    return values as (T | null)[];
+    return this.derived(`column ${name}`, () => {
+      const { height } = this.frame;
+      if (!this.has(name)) return Array(height).fill(null);
+      // Text is slow to leave polars, and many columns hold one value.
+      const series = this.frame.getColumn(name);
+      const constant = series.dtype.variant === "String" && height > 1000 &&
+        series.get(0) === series.get(height - 1) && series.nUnique() === 1;
+      return constant ? Array(height).fill(series.get(0)) : column(this.frame, name);
+    });
   }
 
   /** Something worked out from the frame, once. */
@@ -95,22 +96,25 @@ export class Table {
   groups(by: readonly string[]): Group[] {
     const columns = by.map((name) => this.column<unknown>(name));
     const benchmarks = this.column<string>("benchmark"), ids = this.column<string>("case_id");
-    const found = new Map<string, { row: number; cases: Map<string, CaseRows> }>();
-    let cases = new Map<string, CaseRows>();
+    const found = new Map<string, Group & { index: Map<unknown, Map<unknown, CaseRows>> }>();
+    let cases: CaseRows[] = [], byId = new Map<unknown, CaseRows>();
+    // Rows come in runs, so most are of the same group and benchmark as the one before.
+    const watched = [...columns, benchmarks];
     for (let row = 0; row < ids.length; row++) {
-      if (row === 0 || columns.some((values) => values[row] !== values[row - 1])) {
+      if (row === 0 || watched.some((values) => values[row] !== values[row - 1])) {
         const key = JSON.stringify(columns.map((values) => values[row]));
-        if (!found.has(key)) found.set(key, { row, cases: new Map() });
-        cases = found.get(key)!.cases;
+        if (!found.has(key)) {
+          found.set(key, { labels: this.labels(by, row), cases: [], index: new Map() });
+        }
+        const group = found.get(key)!;
+        if (!group.index.has(benchmarks[row])) group.index.set(benchmarks[row], new Map());
+        [cases, byId] = [group.cases, group.index.get(benchmarks[row])!];
       }
-      const key = `${benchmarks[row]}\0${ids[row]}`;
-      const seen = cases.get(key);
-      if (seen === undefined) cases.set(key, { key, rows: [row] });
-      else seen.rows.push(row);
+      const seen = byId.get(ids[row]);
+      if (seen !== undefined) seen.rows.push(row);
+      else byId.set(ids[row], cases[cases.push({ id: String(ids[row]), rows: [row] }) - 1]);
     }
-    return [...found.values()]
-      .map(({ row, cases }) => ({ labels: this.labels(by, row), cases: [...cases.values()] }))
-      .sort(byLabels(by));
+    return [...found.values()].map(({ labels, cases }) => ({ labels, cases })).sort(byLabels(by));
   }
 
   /** One row's values under some columns. */

@@ -98,13 +98,13 @@ function match(baseline: Group | undefined, candidate: Group | undefined): Match
   return { labels: (candidate ?? baseline)!.labels, baseline, candidate, pairs };
 }
 
-/** Every case of two groups: the candidate's in order, and then those that it lacks. */
+/** Every case of two groups of one benchmark: the candidate's in order, and then those that it lacks. */
 export function pairCases(baseline: Group | undefined, candidate: Group | undefined): Pair[] {
   const unpaired = new Map<string, CaseRows>();
-  for (const before of baseline?.cases ?? []) unpaired.set(before.key, before);
+  for (const before of baseline?.cases ?? []) unpaired.set(before.id, before);
   const pairs = (candidate?.cases ?? []).map((after): Pair => {
-    const before = unpaired.get(after.key);
-    unpaired.delete(after.key);
+    const before = unpaired.get(after.id);
+    unpaired.delete(after.id);
     return { before, after };
   });
   for (const before of unpaired.values()) pairs.push({ before, after: undefined });
@@ -174,8 +174,8 @@ export function groupPairs(pairing: Pairing, by: readonly string[]): PairGroup[]
       const like = before && split(pairing.baseline, before);
       for (const [key, rows] of split(table, whole)) {
         groupOf(key, table, rows[0]).pairs.push({
-          before: before && { key: whole.key, rows: like!.get(key) ?? before.rows },
-          after: after && { key: whole.key, rows },
+          before: before && { id: whole.id, rows: like!.get(key) ?? before.rows },
+          after: after && { id: whole.id, rows },
         });
       }
     }

@@ -42,8 +42,8 @@ export function stability(verdicts: DataFrame, options: StabilityOptions = {}): 
   const [measure] = checkMeasures(table, [options.measure ?? "pass_rate"]);
   const values = valuesOf(table, measure), seeds = table.column<number>("seed");
   const rows = groups.map(({ labels, cases }) => {
-    const parts = cases.flatMap(({ key, rows }) =>
-      [...Map.groupBy(rows, (trial) => seeds[trial])].map(([seed, rows]) => ({ seed, key, rows }))
+    const parts = cases.flatMap(({ id, rows }) =>
+      [...Map.groupBy(rows, (trial) => seeds[trial])].map(([seed, rows]) => ({ seed, id, rows }))
     );
     const rates = [...Map.groupBy(parts, ({ seed }) => seed).values()]
       .map((ofSeed) => mean(knownMeans(ofSeed.map((one) => tally(one, values)))))

@@ -28,10 +28,15 @@ export function normalCdf(z: number): number {
   return 0.5 + density * series;
 }
 
+// Every interval of an analysis asks for the same quantile.
+let last = { p: 0.5, z: 0 };
+
 /** The standard normal quantile: 1.96 for 0.975. */
 export function normalQuantile(p: number): number {
   if (p > 0.5) return -normalQuantile(1 - p);
-  return p <= 0 ? -Infinity : findRoot((z) => Math.log(normalCdf(z) / p), -38, 0);
+  if (p <= 0) return -Infinity;
+  if (p !== last.p) last = { p, z: findRoot((z) => Math.log(normalCdf(z) / p), -38, 0) };
+  return last.z;
 }
 
 /** The logarithm of the beta function. */

@@ -28,7 +28,7 @@ const FEW = 3;
 
 /** Wilson's score interval for a proportion (1927). The counts may be fractions. */
 export function wilson(passes: number, total: number, options: IntervalOptions = {}): Interval {
-  const z = normalQuantile(1 - (options.alpha ?? 0.05) / 2);
+  const z = -normalQuantile((options.alpha ?? 0.05) / 2);
   const centre = (passes + z * z / 2) / (total + z * z);
   const spread = total > 0 ? passes * (total - passes) / total : 0;
   const half = z * Math.sqrt(spread + z * z / 4) / (total + z * z);

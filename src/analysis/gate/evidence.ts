@@ -12,16 +12,16 @@ export function incompleteness(table: Table, { cases }: Group): string | null {
   const planned = table.column<number>("planned_trials");
   const ids = table.column<string>("run_id"), attempts = table.column<number>("attempt");
   const seeds = table.column<number>("seed");
-  const runs = new Map<string, { row: number; done: number; lastCase: string }>();
-  for (const { key, rows } of cases) {
+  const runs = new Map<string, { row: number; done: number; lastCase?: string }>();
+  for (const { id, rows } of cases) {
     for (const row of rows) {
       if (planned[row] === null) {
         return "there is no planned_trials to tell whether every trial ran";
       }
       const name = `${ids[row] ?? seeds[row]}-${attempts[row]}`;
-      const run = runs.get(name) ?? { row, done: 0, lastCase: "" };
-      if (run.lastCase === key) return `a trial of ${table.column("case_id")[row]} is there twice`;
-      runs.set(name, { row: run.row, done: run.done + 1, lastCase: key });
+      const run = runs.get(name) ?? { row, done: 0 };
+      if (run.lastCase === id) return `a trial of ${id} is there twice`;
+      runs.set(name, { row: run.row, done: run.done + 1, lastCase: id });
     }
   }
   const short = [...runs.values()].filter(({ row, done }) => done < planned[row]!).map((
