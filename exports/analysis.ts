@@ -17,3 +17,4 @@ export type { ReportOptions } from "../src/report/findings.ts";
 export { markdownReport } from "../src/report/markdown.ts";
 export { jsonReport } from "../src/report/json.ts";
 export { junitReport } from "../src/report/junit.ts";
+export { testBenchmark, type TestOptions, type TestSuite } from "../src/analysis/test_benchmark.ts";

@@ -34,7 +34,8 @@ export interface GateRow {
   limit: number | null;
 }
 
-const COLUMNS: SchemaOf<GateRow> = {
+/** The columns of a gate's frame. */
+export const GATE_COLUMNS: SchemaOf<GateRow> = {
   rule: "string",
   passed: "bool",
   reason: "string",
@@ -70,7 +71,7 @@ export function gate(candidate: DataFrame, options: GateOptions = {}): DataFrame
   const rules = checkRules(given, baseline !== undefined);
   const table = new Table(candidate, "candidate verdicts");
   if (candidate.height === 0) {
-    return toFrame(COLUMNS, [{
+    return toFrame(GATE_COLUMNS, [{
       rule: "complete",
       passed: false,
       reason: "nothing ran: there are no trials",
@@ -91,7 +92,7 @@ export function gate(candidate: DataFrame, options: GateOptions = {}): DataFrame
       : "there is no baseline to hold the run against";
     rows.push({ rule: "baseline", passed: false, reason });
   }
-  return toFrame(COLUMNS, rows);
+  return toFrame(GATE_COLUMNS, rows);
 }
 
 /**
@@ -111,7 +112,7 @@ export function gatePassed(result: DataFrame): boolean {
 
 /** The rows of a gate's frame. */
 export function gateRows(result: DataFrame): GateRow[] {
-  return toRows<GateRow>(result, "a gate's rules", Object.keys(COLUMNS) as (keyof GateRow)[]);
+  return toRows<GateRow>(result, "a gate's rules", Object.keys(GATE_COLUMNS) as (keyof GateRow)[]);
 }
 
 /** Names a row of a gate: `min score in refunds, for support: react`. */

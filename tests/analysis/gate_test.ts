@@ -315,7 +315,7 @@ Deno.test("a baseline file compares like the verdicts that it was made of", asyn
     cells(compare(loaded, candidate), ...direct.columns),
     cells(direct, ...direct.columns),
   );
-  assert.equal(failures(original, { baseline: loaded, maxDrop: 0 }), "");
+  assert.equal(failures(original, { baseline: loaded, maxDrop: 0, maxUnknownRate: 0.2 }), "");
 
   const text = await Deno.readTextFile(path);
   for (

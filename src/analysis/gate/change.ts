@@ -32,6 +32,8 @@ export function changeChecks(pairing: Pairing, shared: readonly Pair[], rules: G
       const passed = !exceeds(value, limit), kind = rule === "max_drop" ? "drop" : "relative rise";
       const finding = value <= 0
         ? `no ${kind}`
+        : value === Infinity
+        ? "any rise from 0 is above a relative limit"
         : `a ${kind} of ${figure(value, limit)}, ${
           passed ? "within" : "above"
         } the ${limit} allowed`;

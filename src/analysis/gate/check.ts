@@ -18,7 +18,7 @@ const NAMES_SHOWN = 5;
 
 /** Whether a value is over a limit by more than rounding: the mean of 0.7, 0.7 and 0.7 is 0.7. */
 export function exceeds(value: number, limit: number): boolean {
-  return value - limit > 1e-12 * Math.max(Math.abs(value), Math.abs(limit), 1e-3);
+  return value - limit > 1e-12 * Math.max(Math.min(Math.abs(value), Math.abs(limit)), 1e-3);
 }
 
 /** A number, short, but with the digits that it takes to tell it from a limit that it is not. */

@@ -53,9 +53,9 @@ export function evidenceChecks(
     const reason = `${what}, and the least allowed is ${limit}`;
     checks.push({ rule, passed: value >= limit, reason, value, limit });
   };
-  const cases = tallies.filter(({ known }) => known > 0).length;
+  const cases = tallies.length;
   const seeds = tallies.reduce((fewest, { trials }) => Math.min(fewest, trials), Infinity);
-  atLeast("min_cases", cases, rules.minCases, `there are verdicts on ${count(cases, "case")}`);
+  atLeast("min_cases", cases, rules.minCases, `${count(cases, "case")} ran`);
   atLeast("min_seeds", seeds, rules.minSeeds, `every case has ${count(seeds, "trial")} or more`);
   return checks;
 }

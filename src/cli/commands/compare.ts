@@ -1,0 +1,107 @@
+import pl, { type DataFrame } from "nodejs-polars";
+import { compare } from "../../analysis/compare.ts";
+import { compareCases } from "../../analysis/compare_cases.ts";
+import { flakyCases } from "../../analysis/flaky_cases.ts";
+import { incompleteness } from "../../analysis/gate/evidence.ts";
+import { DEFAULT_BY, placeName, Table } from "../../analysis/groups.ts";
+import { leaderboard } from "../../analysis/leaderboard.ts";
+import { versionDrift } from "../../analysis/version_drift.ts";
+import { textTable } from "../../frame/display.ts";
+import { InputError, warn } from "../../input/errors.ts";
+import { type Args, type Command, EXIT } from "../command.ts";
+import { loadSide, refuseSameRun, REPORT_FLAGS, writeReports } from "../sides.ts";
+
+const CASES_SHOWN = 20;
+const TELLS_APART = [...DEFAULT_BY, "versus"];
+const OFTEN_EMPTY = [
+  "n_unknown",
+  "n_missing",
+  "n_added",
+  "n_edited",
+  "edited",
+  "evaluators_changed",
+  "category",
+  "cause",
+];
+
+export const command: Command = {
+  usage: "BASELINE CANDIDATE | SWEEP",
+  arity: [1, 2],
+  flags: {
+    by: { value: "COLUMNS", help: "Group by these, such as category, in place of benchmark" },
+    measure: { value: "NAMES", help: "Default: pass_rate, score, tokens, cost_usd and latency_ms" },
+    alpha: { value: "RATE", help: "The significance level. Default: 0.05" },
+    cases: { help: "Give every case's change as the result, or for one sweep its flaky cases" },
+    ...REPORT_FLAGS,
+  },
+  async run(args): Promise<number> {
+    const [first, second] = await Promise.all(args.positionals.map((ref) => load(ref, args.store)));
+    if (second === undefined) rank(args, first);
+    else contrast(args, first, second);
+    await writeReports(args, second ?? first, {
+      baseline: second && first,
+      alpha: args.number("alpha"),
+    });
+    return EXIT.done;
+  },
+};
+
+async function load(ref: string, store: string): Promise<DataFrame> {
+  const { verdicts, unstarted } = await loadSide(ref, store);
+  const table = new Table(verdicts);
+  for (const run of unstarted) warn(`${ref} is incomplete: no trial ended for ${run}`);
+  for (const group of table.has("planned_trials") ? table.groups(DEFAULT_BY) : []) {
+    const problem = incompleteness(table, group);
+    if (problem !== null) warn(`${ref} is incomplete: ${placeName(group)}: ${problem}`);
+  }
+  return verdicts;
+}
+
+function contrast(args: Args, baseline: DataFrame, candidate: DataFrame): void {
+  refuseSameRun(baseline, candidate);
+  const options = {
+    by: args.list("by"),
+    measures: args.list("measure"),
+    alpha: args.number("alpha"),
+  };
+  const result = compare(baseline, candidate, options), cases = compareCases(baseline, candidate);
+  if (args.has("cases")) return args.print(cases, trimmed(cases));
+  const measured = result.filter(pl.col("n").gt(0).or(pl.col("measure").eq(pl.lit("pass_rate"))));
+  args.print(result, trimmed(options.measures ? result : measured));
+  const changed = pl.col("change").neq(pl.lit("same")).or(pl.col("edited")).or(
+    pl.col("evaluators_changed"),
+  );
+  section(args, "Cases that changed", cases.filter(changed));
+  if ([baseline, candidate].every(({ columns }) => columns.includes("manifest_json"))) {
+    section(args, "Versions that changed", versionDrift(baseline, candidate));
+  }
+}
+
+function rank(args: Args, verdicts: DataFrame): void {
+  const flag = ["by", "measure"].find((name) => args.has(name));
+  if (flag) {
+    throw new InputError(
+      `--${flag} needs a BASELINE and a CANDIDATE; one sweep is ranked by pass rate`,
+    );
+  }
+  const flaky = flakyCases(verdicts);
+  if (args.has("cases")) return args.print(flaky, trimmed(flaky));
+  const board = leaderboard(verdicts, { alpha: args.number("alpha") });
+  args.print(board, trimmed(board.drop(["agent", "model", "ablation"])));
+  section(args, "Flaky cases", flaky);
+}
+
+function section(args: Args, title: string, frame: DataFrame): void {
+  if (frame.height === 0 || args.has("json")) return;
+  args.say(`\n${title}\n${textTable(trimmed(frame), CASES_SHOWN, 40)}`);
+}
+
+/** A frame for the terminal, without the columns that say nothing here. */
+function trimmed(frame: DataFrame): DataFrame {
+  const idle = frame.getColumns().filter((series) =>
+    TELLS_APART.includes(series.name)
+      ? new Set(series.toArray()).size <= 1
+      : OFTEN_EMPTY.includes(series.name) && !series.toArray().some(Boolean)
+  ).map(({ name }) => name);
+  return frame.select(...frame.columns.filter((name) => !idle.includes(name)));
+}

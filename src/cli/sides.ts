@@ -1,0 +1,78 @@
+// What the commands that compare runs have in common: naming a side, and writing reports.
+import type { DataFrame } from "nodejs-polars";
+import { loadBaseline } from "../analysis/baseline.ts";
+import { placeName } from "../analysis/groups.ts";
+import { column, requireColumns } from "../frame/columns.ts";
+import { loadFrame } from "../frame/load_frame.ts";
+import { InputError } from "../input/errors.ts";
+import { writeText } from "../input/write_text.ts";
+import type { ReportOptions } from "../report/findings.ts";
+import { jsonReport } from "../report/json.ts";
+import { junitReport } from "../report/junit.ts";
+import { markdownReport } from "../report/markdown.ts";
+import { readVerdicts } from "../run/load_run.ts";
+import { findRuns } from "../store/runs.ts";
+import type { Args, Flag } from "./command.ts";
+
+/** Some verdicts, and the runs of their sweep that stopped before any trial ended. */
+export interface Side {
+  verdicts: DataFrame;
+  unstarted: string[];
+}
+
+const REPORTS = { markdown: markdownReport, junit: junitReport, "report-json": jsonReport };
+
+/** The flags of {@link writeReports}. */
+export const REPORT_FLAGS: Record<keyof typeof REPORTS, Flag> = {
+  markdown: { value: "FILE", help: "Write a report for a pull request" },
+  junit: { value: "FILE", help: "Write JUnit XML" },
+  "report-json": { value: "FILE", help: "Write the whole report as JSON" },
+};
+
+/** Whether a reference names a file, and not a stored run. */
+export function isFileName(ref: string): boolean {
+  return /\.(json|jsonl|parquet|csv|tsv)$/i.test(ref);
+}
+
+/** Loads a baseline file (.json), a saved frame of verdicts, or else stored runs. */
+export async function loadSide(ref: string, store: string): Promise<Side> {
+  if (isFileName(ref)) {
+    const verdicts = await (/\.json$/i.test(ref) ? loadBaseline(ref) : loadFrame(ref));
+    requireColumns(verdicts, `verdicts in ${ref}`, ["case_id", "passed"]);
+    return { verdicts, unstarted: [] };
+  }
+  const runs = await findRuns(ref, store);
+  const verdicts = await readVerdicts(runs);
+  const seen = new Set(column(verdicts, "run_id"));
+  const unstarted = runs.filter(({ manifest }) => !seen.has(manifest.run_id))
+    .map(({ manifest }) => `${placeName({ labels: { ...manifest } })} at seed ${manifest.seed}`);
+  return { verdicts, unstarted };
+}
+
+/** Refuses to hold a run against itself, which could show no change. */
+export function refuseSameRun(baseline: DataFrame, candidate: DataFrame): void {
+  if (
+    ![baseline, candidate].every(({ columns, height }) =>
+      height > 0 && columns.includes("trial_id")
+    )
+  ) return;
+  const old = new Set(column(baseline, "trial_id"));
+  if (column(candidate, "trial_id").every((id) => id !== null && old.has(id))) {
+    throw new InputError(
+      "Cannot compare a run with itself: the baseline holds every trial of the candidate",
+    );
+  }
+}
+
+/** Writes each report that a flag asks for. One that cannot be written does not stop the others. */
+export async function writeReports(
+  args: Args,
+  verdicts: DataFrame,
+  options: ReportOptions,
+): Promise<void> {
+  const writes = await Promise.allSettled(
+    Object.entries(REPORTS).filter(([flag]) => args.has(flag))
+      .map(([flag, report]) => writeText(args.text(flag)!, report(verdicts, options))),
+  );
+  for (const write of writes) if (write.status === "rejected") throw write.reason;
+}
