@@ -23,3 +23,4 @@ export {
 export type { JudgementFrames } from "../src/report/frame_details.ts";
 export type { View } from "../src/report/view.ts";
 export { htmlReport, type HtmlReportOptions } from "../src/report/html.ts";
+export { plotAblation } from "../src/plot/plot_ablation.ts";

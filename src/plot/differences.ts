@@ -1,20 +1,21 @@
-import type { DataFrame } from "nodejs-polars";
-import pl from "nodejs-polars";
+import pl, { type DataFrame } from "nodejs-polars";
 import { column, requireColumns, toRows } from "../frame/columns.ts";
 import { InputError } from "../input/errors.ts";
 import { unknownName } from "../input/nearest.ts";
 import type { Figure } from "./chart.ts";
+import { hasColumn } from "./groups.ts";
 import { measureStyle } from "./measures.ts";
 import { BAD, GOOD, MUTED, UNKNOWN } from "./palette.ts";
-import { estimateMarks, rowPlot, span } from "./rows.ts";
+import { estimateMarks, rowPlot, span, type TextColumn } from "./rows.ts";
 
 interface Difference {
   n: number;
   delta: number | null;
   ci_low: number | null;
   ci_high: number | null;
-  p_adjusted: number | null;
-  significant: boolean | null;
+  p_value?: number | null;
+  p_adjusted?: number | null;
+  significant?: boolean | null;
 }
 
 /** The rows of a frame that are about one measure: the one asked for, or else its first. */
@@ -42,28 +43,35 @@ export function differenceFigure(
   table: DataFrame,
   measure: string,
   labels: readonly string[],
+  last?: TextColumn,
 ): Pick<Figure, "legend" | "caption" | "empty" | "draw"> {
+  const adjusted = hasColumn(table, "p_adjusted") && hasColumn(table, "significant");
   const rows = toRows<Difference>(table, "differences", [
     "n",
     "delta",
     "ci_low",
     "ci_high",
-    "p_adjusted",
-    "significant",
+    ...adjusted ? ["p_adjusted", "significant"] as const : ["p_value"] as const,
   ]);
   const { name, quality, change } = measureStyle(measure);
   const estimates = rows.map(({ delta, ci_low, ci_high, significant }) => ({
     value: delta,
     low: ci_low,
     high: ci_high,
-    color: !significant ? UNKNOWN : delta! > 0 === quality ? GOOD : BAD,
+    color: !(adjusted ? significant : ci_low! > 0 || ci_high! < 0)
+      ? UNKNOWN
+      : delta! > 0 === quality
+      ? GOOD
+      : BAD,
   }));
   const reach = Math.max(
     0,
     ...estimates.flatMap((e) => [e.value, e.low, e.high]).map((x) => Math.abs(x ?? 0)),
   ) || 1;
   return {
-    caption: "Paired by case. Lines are confidence intervals; p is adjusted by Holm's method.",
+    caption: `Paired by case. Lines are confidence intervals; p is ${
+      adjusted ? "adjusted by Holm's method" : "not adjusted"
+    }.`,
     legend: [
       { label: quality ? "better" : "lower", shape: "dot", color: GOOD },
       { label: quality ? "worse" : "higher", shape: "dot", color: BAD },
@@ -82,8 +90,8 @@ export function differenceFigure(
         columns: [
           ["Change", rows.map(({ delta }) => delta === null ? "unknown" : change(delta))],
           ["Interval", rows.map((row) => span(row.ci_low, row.ci_high, change))],
-          ["p", rows.map((row) => pValue(row.p_adjusted))],
-          ["Cases", rows.map((row) => row.n.toLocaleString("en-US"))],
+          ["p", rows.map((row) => pValue(row.p_adjusted ?? row.p_value ?? null))],
+          last ?? ["Cases", rows.map((row) => row.n.toLocaleString("en-US"))],
         ],
         marks: [Plot.ruleX([0], { stroke: MUTED }), estimateMarks(Plot, estimates)],
       }),

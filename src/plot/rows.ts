@@ -109,7 +109,7 @@ export function estimateMarks(Plot: PlotLibrary, rows: readonly Estimate[]): Mar
 export function span(
   low: number | null,
   high: number | null,
-  format: (value: number) => string = percent,
+  format: (value: number) => string = (rate) => `${Math.round(rate * 100)}%`,
 ): string {
   return low === null || high === null ? "–" : `${format(low)} to ${format(high)}`;
 }

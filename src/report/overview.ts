@@ -4,6 +4,8 @@ import { incompleteness } from "../analysis/gate/evidence.ts";
 import { Table } from "../analysis/groups.ts";
 import { summarize, type Summary } from "../analysis/summarize.ts";
 import { column, toRows } from "../frame/columns.ts";
+import { tryParseJson } from "../identity/json.ts";
+import type { VersionBundle } from "../identity/version.ts";
 import { simulatedNotice } from "../plot/groups.ts";
 import { plotCaseGrid } from "../plot/plot_case_grid.ts";
 import { plotCost } from "../plot/plot_cost.ts";
@@ -45,6 +47,26 @@ function failedEvaluators(verdicts: DataFrame): Content {
         ["Share", ({ n }) => percent(n / verdicts.height, 1), "number"],
       ])
     }</div>`;
+}
+
+function versions(verdicts: DataFrame): Content {
+  const bundles = (verdicts.getColumn("manifest_json").unique().toArray() as (string | null)[])
+    .map((text) => (tryParseJson(text ?? "") ?? {}) as Partial<VersionBundle>);
+  const rows = Object.entries({
+    agent: bundles.map((one) => one.agent),
+    model: bundles.map((one) => one.model),
+    harness: bundles.map((one) => one.harness),
+    dataset: bundles.map((one) => one.dataset?.sha256),
+    commit: bundles.map((one) => one.environment?.git_commit),
+    "uncommitted changes": bundles.map((one) => one.environment?.git_changes),
+    assize: bundles.map((one) => one.environment?.assize),
+  }).map(([name, all]) => ({ name, text: [...new Set(all.filter(Boolean))].sort().join(", ") }))
+    .filter(({ text }) => text !== "");
+  return rows.length > 0 &&
+    markup`<details class="versions"><summary>Versions</summary>${
+      table(rows, [["Component", ({ name }) => name], ["Version", ({ text }) =>
+        markup`<code>${text}</code>`]])
+    }</details>`;
 }
 
 /** What some verdicts come to: the headline figures, and the charts that have something to say. */
@@ -91,5 +113,6 @@ export async function overview(verdicts: DataFrame, alpha = 0.05): Promise<Conte
       seeds > 1 && groups.length * seeds <= MOST_GRID_LINES && plotCaseGrid(verdicts),
     ]),
     failedEvaluators(verdicts),
+    versions(verdicts),
   ];
 }

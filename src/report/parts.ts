@@ -6,9 +6,9 @@ import { type Content, type Markup, markup } from "./markup.ts";
 const FOLDED_LENGTH = { prose: 700, code: 320 };
 
 /** How a thing stands. A sign and a word go with the colour, which is never the only cue. */
-export type Tone = "good" | "bad" | "warn" | "unknown";
+export type Tone = "good" | "bad" | "warn" | "unknown" | "busy";
 
-const SIGNS: Record<Tone, string> = { good: "✓", bad: "✗", warn: "!", unknown: "?" };
+const SIGNS: Record<Tone, string> = { good: "✓", bad: "✗", warn: "!", unknown: "?", busy: "…" };
 
 /** A short word in a coloured pill. */
 export function badge(tone: Tone, text: string): Markup {

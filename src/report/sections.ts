@@ -17,6 +17,7 @@ import { type Content, type Markup, markup, trusted } from "./markup.ts";
 import { badge, type Column, figure, passBadge, table, type Tone } from "./parts.ts";
 
 const MOST_CHANGES = 200;
+const MOST_CHART_ROWS = 40;
 const TONES: Record<string, Tone> = { broke: "bad", worse: "bad", fixed: "good", better: "good" };
 
 /** Some charts, drawn into the page. */
@@ -125,6 +126,12 @@ function changeTable(cases: DataFrame, name: (change: CaseChange) => Content): C
   ];
 }
 
+function byCategory(baseline: DataFrame, candidate: DataFrame, alpha: number): Chart | false {
+  if (candidate.getColumn("category").nUnique() < 2) return false;
+  const rows = compare(baseline, candidate, { alpha, by: "category", measures: ["pass_rate"] });
+  return rows.height <= MOST_CHART_ROWS && plotComparison(rows, { title: "By category" });
+}
+
 /** A candidate against a baseline: the measures, the cases that changed, and what else differs. */
 export async function comparisonSection(
   baseline: DataFrame,
@@ -140,7 +147,7 @@ export async function comparisonSection(
   const version = (text: string | null): Markup =>
     markup`<code>${excerpt(text ?? "none", 64)}</code>`;
   return [
-    await chartGrid([plotComparison(comparison)]),
+    await chartGrid([plotComparison(comparison), byCategory(baseline, candidate, alpha)]),
     measureTable(comparison, alpha),
     changeTable(compareCases(baseline, candidate), name),
     drift.rows.length > 0 && markup`<h2>Versions that differ</h2>${

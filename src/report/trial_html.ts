@@ -46,36 +46,40 @@ export function trialFacts({ trial, verdict }: TrialDetail, limit: number): Cont
   ];
 }
 
-function scoreTable(scores: readonly ScoreRow[], limit: number): Markup {
-  const result = ({ status, passed }: ScoreRow): Markup =>
-    status === "scored"
-      ? passBadge(passed)
-      : status === "error"
-      ? badge("warn", "error")
-      : markup`<small>skipped</small>`;
-  return table(scores, [
-    ["Evaluator", (row) => [row.evaluator, row.advisory && markup` <small>advisory</small>`]],
-    ["Result", result],
-    ["Score", (row) => figure(row.score), "number"],
-    ["Details", (row) => longText(row.error ?? row.details ?? "", limit)],
-  ]);
+function scoreTable(scores: readonly ScoreRow[], limit: number): Content {
+  const { skipped = [], given = [] } = Object.groupBy(
+    scores,
+    ({ status }) => status === "skipped" ? "skipped" : "given",
+  );
+  return [
+    given.length > 0 && table(given, [
+      ["Result", (row) => row.status === "error" ? badge("warn", "error") : passBadge(row.passed)],
+      ["Evaluator", (row) => [
+        markup`<b>${row.evaluator}</b> ${row.advisory && markup`<small>advisory</small>`}`,
+        longText(row.error ?? row.details ?? "", limit),
+      ]],
+      ["Score", (row) => figure(row.score), "number"],
+    ]),
+    skipped.length > 0 &&
+    markup`<p class="muted">Skipped: ${skipped.map((row) => row.evaluator).join(", ")}</p>`,
+  ];
 }
 
 function ballotTable(ballots: readonly BallotRow[], limit: number): Markup {
   return table(ballots, [
-    ["Juror", (row) => row.juror],
-    ["Metric", (row) => [row.metric, row.order && markup` <small>order ${row.order}</small>`]],
-    ["Round", (row) => row.round, "number"],
-    ["Vote", (row) => row.error ? badge("warn", "error") : passBadge(row.passed)],
-    ["Score", (row) => figure(row.score), "number"],
-    ["Reason", (row) => [
+    ["Result", (row) => row.error ? badge("warn", "error") : passBadge(row.passed)],
+    ["Juror", (row) => [
+      markup`<b>${row.juror}</b> <small>${row.metric} · round ${row.round}${
+        row.order && ` · order ${row.order}`
+      }</small>`,
       longText(row.error ?? row.rationale ?? "", limit),
       row.quote &&
-      markup`<div class="result">${longText(row.quote, limit)}${
-        row.quote_found === false && badge("warn", "quote is not in the transcript")
+      markup`<div class="result">${longText(`“${row.quote}”`, limit)}${
+        row.quote_found === false && badge("warn", "not in the transcript")
       }</div>`,
       row.error && row.raw && markup`<div class="result">${longText(row.raw, limit, "code")}</div>`,
     ]],
+    ["Score", (row) => figure(row.score), "number"],
   ]);
 }
 
@@ -85,7 +89,13 @@ export function judgement({ trial, scores, ballots }: TrialDetail, limit: number
   return [
     scores.length > 0 && [markup`<h3>Scores</h3>`, scoreTable(scores, limit)],
     ballots.length > 0 && [markup`<h3>Ballots</h3>`, ballotTable(ballots, limit)],
-    expected && [markup`<h3>Expected</h3>`, longText(JSON.stringify(expected), limit, "code")],
+    expected &&
+    [
+      markup`<h3>Expected</h3>`,
+      Object.entries(expected).map(([key, value]) =>
+        longText(`${key}: ${JSON.stringify(value)}`, limit, "code")
+      ),
+    ],
   ];
 }
 

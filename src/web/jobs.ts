@@ -1,0 +1,158 @@
+import { HTTPException } from "hono/http-exception";
+import { z } from "zod";
+import { selectCases } from "../case/select_cases.ts";
+import type { Agent } from "../harness/agent.ts";
+import { InputError, messageOf, refusal } from "../input/errors.ts";
+import { describeIssues } from "../input/problems.ts";
+import { evaluate } from "../run/evaluate.ts";
+import { createRedactor } from "../security/redact.ts";
+import { storedId } from "../store/runs.ts";
+import type { Catalog } from "./catalog.ts";
+import type { DashboardOptions } from "./options.ts";
+
+const MOST_SEEDS = 20;
+const MOST_REMEMBERED = 50;
+
+const name = z.string().min(1).max(200);
+const requestSchema = z.strictObject({
+  benchmark: name,
+  agent: name.optional(),
+  model: name.optional(),
+  seeds: z.array(z.int().nonnegative()).min(1).max(MOST_SEEDS).default([1]),
+  limit: z.int().positive().optional(),
+  label: name.regex(/^\P{Cc}+$/u, "must be one line of text").optional(),
+});
+
+/** A sweep that the dashboard started, as the API shows it. */
+export interface Job {
+  id: string;
+  status: "running" | "done" | "stopped" | "failed";
+  benchmark: string;
+  agent: string;
+  model: string | null;
+  label: string | null;
+  started_at: string;
+  done: number;
+  total: number;
+  /** The ids of the stored runs that have a trial so far. */
+  runs: string[];
+  /** Why it stopped or failed. */
+  reason: string | null;
+}
+
+interface Running {
+  agent: Agent;
+  stop: AbortController;
+  ended: Promise<void>;
+}
+
+/** Starts registered benchmarks, a bounded number at a time, and remembers the latest. */
+export class Jobs {
+  readonly limit: number;
+  readonly #catalog: Catalog;
+  readonly #options: DashboardOptions["run"] & { store: string };
+  readonly #jobs = new Map<string, Job>();
+  readonly #running = new Map<string, Running>();
+
+  constructor(catalog: Catalog, store: string, { maxJobs = 2, run }: DashboardOptions) {
+    if (!(Number.isInteger(maxJobs) && maxJobs >= 0)) {
+      throw new InputError(`maxJobs is a whole number from 0 up, and was given ${maxJobs}`);
+    }
+    this.limit = maxJobs;
+    this.#catalog = catalog;
+    this.#options = { ...run, store };
+  }
+
+  /** Newest first. */
+  list(): Job[] {
+    return [...this.#jobs.values()].reverse();
+  }
+
+  get(id: string): Job {
+    const job = this.#jobs.get(id);
+    if (job === undefined) throw new HTTPException(404, { message: "There is no such job" });
+    return job;
+  }
+
+  async start(body: unknown): Promise<Job> {
+    const parsed = requestSchema.safeParse(body);
+    if (!parsed.success) throw refusal("start a run", describeIssues(parsed.error));
+    const { seeds, limit, label } = parsed.data;
+    const benchmark = await this.#catalog.benchmark(parsed.data.benchmark);
+    // Nothing is awaited from here on, so requests that arrive together cannot pass the limit.
+    const agent = this.#catalog.agent(benchmark, parsed.data.agent, parsed.data.model);
+    const cases = selectCases(benchmark.cases, { limit });
+    this.#admit(agent);
+    const job: Job = {
+      id: crypto.randomUUID(),
+      status: "running",
+      benchmark: benchmark.name,
+      agent: agent.name,
+      model: agent.model?.name ?? null,
+      label: label ?? null,
+      started_at: new Date().toISOString(),
+      done: 0,
+      total: cases.height * seeds.length,
+      runs: [],
+      reason: null,
+    };
+    const stop = new AbortController();
+    const options = this.#options;
+    const end = (status: Job["status"], cause?: unknown): void => {
+      const reason = cause ? createRedactor(options).text(messageOf(cause)) : null;
+      Object.assign(job, { status, reason });
+      this.#running.delete(job.id);
+    };
+    let stopped: Error | undefined;
+    const ended = evaluate(cases, agent, benchmark.evaluators, {
+      ...benchmark,
+      ...options,
+      seeds,
+      label,
+      signal: stop.signal,
+      progress: (progress) => Object.assign(job, progress),
+      onStop(error) {
+        stopped = error;
+        options.onStop?.(error);
+      },
+      onTrial(trial, scores) {
+        const id = storedId(trial.run_id, trial.attempt);
+        if (!job.runs.includes(id)) job.runs.push(id);
+        return options.onTrial?.(trial, scores);
+      },
+    }).then(() => end(stopped ? "stopped" : "done", stopped), (error) => end("failed", error));
+    this.#running.set(job.id, { agent, stop, ended });
+    this.#remember(job);
+    return job;
+  }
+
+  /** Stops a job. The trials that had ended stay in the store. */
+  async cancel(id: string): Promise<Job> {
+    const job = this.get(id), running = this.#running.get(id);
+    running?.stop.abort();
+    await running?.ended;
+    return job;
+  }
+
+  async cancelAll(): Promise<void> {
+    await Promise.all([...this.#running.keys()].map((id) => this.cancel(id)));
+  }
+
+  #admit(agent: Agent): void {
+    if (this.limit === 0) throw new HTTPException(403, { message: "This dashboard only reads" });
+    if (this.#running.size >= this.limit) {
+      throw new HTTPException(429, { message: `No more than ${this.limit} can run at once` });
+    }
+    // A run closes its agent when it ends, which would pull a process from under another run.
+    if (agent.close && this.#running.values().some((other) => other.agent === agent)) {
+      throw new HTTPException(409, { message: `The agent ${agent.name} is busy with another run` });
+    }
+  }
+
+  #remember(job: Job): void {
+    this.#jobs.set(job.id, job);
+    for (const { id, status } of this.list().slice(MOST_REMEMBERED)) {
+      if (status !== "running") this.#jobs.delete(id);
+    }
+  }
+}

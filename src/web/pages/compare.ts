@@ -1,0 +1,74 @@
+import type { Context } from "hono";
+import type { DataFrame } from "nodejs-polars";
+import { z } from "zod";
+import { DEFAULT_BY } from "../../analysis/groups.ts";
+import { toRows } from "../../frame/columns.ts";
+import { type Content, markup } from "../../report/markup.ts";
+import { explain } from "../../report/parts.ts";
+import { type CaseChange, comparisonSection } from "../../report/sections.ts";
+import { storedId } from "../../store/runs.ts";
+import type { VerdictRow } from "../../trial/trial.ts";
+import { readQuery } from "../query.ts";
+import { BASELINE_PREFIX, type Site } from "../site.ts";
+import { clipped, layout, menu, rowLink } from "./layout.ts";
+import { runChoices } from "./run_list.ts";
+
+const compareQuery = z.object({
+  baseline: z.string().optional(),
+  candidate: z.string().optional(),
+});
+
+/** Finds the trial of a case that best shows a change. A baseline file has no trials to show. */
+function exampleFinder(
+  ref: string,
+  verdicts: DataFrame,
+): (change: CaseChange, passed: boolean) => VerdictRow | undefined {
+  const rows = ref.startsWith(BASELINE_PREFIX) ? [] : toRows<VerdictRow>(verdicts, "verdicts", [
+    ...DEFAULT_BY,
+    "case_id",
+    "run_id",
+    "attempt",
+    "trial_id",
+    "passed",
+  ]);
+  const byCase = Map.groupBy(rows, ({ case_id }) => case_id);
+  return (change, passed) => {
+    const all = byCase.get(change.case_id) ?? [];
+    const same = all.filter((row) => DEFAULT_BY.every((key) => row[key] === change[key]));
+    const pool = same.length > 0 ? same : all;
+    return pool.find((row) => row.passed === passed) ?? pool[0];
+  };
+}
+
+async function comparison(site: Site, baseline: string, candidate: string): Promise<Content> {
+  const [before, after] = [await site.verdicts(baseline), await site.verdicts(candidate)];
+  const [old, now] = [exampleFinder(baseline, before), exampleFinder(candidate, after)];
+  const runOf = (row: VerdictRow): string => storedId(row.run_id, row.attempt);
+  const name = (change: CaseChange): Content => {
+    const improved = (change.candidate ?? 0) > (change.baseline ?? 0);
+    const [a, b] = [old(change, !improved), now(change, improved)];
+    const id = clipped(change.case_id), one = b ?? a;
+    if (a && b) {
+      return rowLink(site.href(["pair"], { case: change.case_id, a: runOf(a), b: runOf(b) }), id);
+    }
+    return one ? rowLink(site.href(["runs", runOf(one), "trials", one.trial_id]), id) : id;
+  };
+  return await comparisonSection(before, after, { name });
+}
+
+/** Two runs or sweeps, or one and a baseline file, paired by case. */
+export async function comparePage(site: Site, context: Context): Promise<string> {
+  const { baseline, candidate } = readQuery(context, compareQuery);
+  const choices = [["", "choose…"] as const, ...await runChoices(site)];
+  const result = baseline && candidate
+    ? await comparison(site, baseline, candidate).catch(explain)
+    : markup`<p class="muted">Choose two runs or sweeps of the same cases.</p>`;
+  return layout(
+    site,
+    "Compare",
+    "Compare",
+    markup`<h1>Compare</h1>
+    <form class="controls">${menu("Baseline", "baseline", choices, baseline)}
+    ${menu("Candidate", "candidate", choices, candidate)}<button>Compare</button></form>${result}`,
+  );
+}

@@ -1,0 +1,133 @@
+import { join } from "node:path";
+import { HTTPException } from "hono/http-exception";
+import pl, { type DataFrame } from "nodejs-polars";
+import { toFrame } from "../frame/columns.ts";
+import { VERDICT_COLUMNS } from "../frame/schemas.ts";
+import { InputError } from "../input/errors.ts";
+import { storedDetails } from "../report/stored_detail.ts";
+import type { TrialDetail } from "../report/trial_html.ts";
+import { type RunStatus, statusOf } from "../run/list_runs.ts";
+import { readVerdicts } from "../run/load_run.ts";
+import { findRuns, openRun, scanRuns, storedIds, type StoredRun } from "../store/runs.ts";
+import { SCORES_FILE, TRIALS_FILE } from "../store/trial_index.ts";
+
+const MOST_CACHED_VERDICTS = 300_000;
+
+/** A run in the list, with the id of the sweep that made it. */
+export type ListedRun = RunStatus & { sweep?: string };
+
+/** The verdicts of the runs that can be read, and why the others cannot. */
+export interface Readable {
+  verdicts: DataFrame;
+  damage: string[];
+}
+
+function notFound(message: string): HTTPException {
+  return new HTTPException(404, { message });
+}
+
+/** How a run stands. */
+export async function listed(run: StoredRun): Promise<ListedRun> {
+  return { ...await statusOf(run), sweep: run.manifest.sweep };
+}
+
+/** The dashboard's view of a store. An id is only ever matched against the runs that are there. */
+export class Runs {
+  readonly store: string;
+  readonly #cache = new Map<string, { stamp: string; verdicts: DataFrame }>();
+
+  constructor(store: string) {
+    this.store = store;
+  }
+
+  /** The runs that mention some text: the damaged first, then the newest. */
+  async list(
+    search = "",
+    offset = 0,
+    limit = Infinity,
+  ): Promise<{ runs: ListedRun[]; total: number }> {
+    const { runs, damaged } = await scanRuns(this.store);
+    const words = search.toLowerCase().split(/\s+/);
+    const matching = [...damaged, ...runs].filter((run) => {
+      const { label, benchmark, agent, model, ablation } = "manifest" in run
+        ? run.manifest
+        : {} as ListedRun;
+      const text = [run.id, label, benchmark, agent, model, ablation].join("\n").toLowerCase();
+      return words.every((word) => text.includes(word));
+    });
+    const page: ListedRun[] = [];
+    for (const run of matching.slice(offset, offset + limit)) {
+      page.push(
+        "error" in run
+          ? { id: run.id, status: "damaged", reason: run.error.message }
+          : await listed(run),
+      );
+    }
+    return { runs: page, total: matching.length };
+  }
+
+  /** The runs that a run's id, a sweep's id, a label or `latest` names. */
+  async find(ref: string): Promise<StoredRun[]> {
+    if (storedIds(this.store).includes(ref)) return [await openRun(ref, this.store)];
+    // findRuns refuses a label while a later run is damaged. Here that run is listed as such.
+    const { runs } = await scanRuns(this.store);
+    const named = runs.find(({ manifest }) =>
+      [manifest.sweep, manifest.label, "latest"].includes(ref)
+    );
+    if (named) return runs.filter(({ manifest }) => manifest.sweep === named.manifest.sweep);
+    return await findRuns(ref, this.store).catch((error) => {
+      throw error instanceof InputError ? notFound(error.message) : error;
+    });
+  }
+
+  /** One trial of the runs that a reference names, and the run that it is in. */
+  async trial(
+    ref: string,
+    idIn: (run: StoredRun) => string,
+  ): Promise<{ run: StoredRun; detail: TrialDetail }> {
+    for (const run of await this.find(ref)) {
+      for await (const detail of storedDetails(run, [idIn(run)])) return { run, detail };
+    }
+    throw notFound(`The run ${ref} has no such trial`);
+  }
+
+  /** The verdicts of some runs. A damaged one is named, and hides no other. */
+  async verdicts(runs: readonly StoredRun[]): Promise<Readable> {
+    const frames: DataFrame[] = [toFrame(VERDICT_COLUMNS, [])];
+    const damage: string[] = [];
+    for (const run of runs) {
+      try {
+        frames.push(await this.#verdictsOf(run));
+      } catch (error) {
+        if (!(error instanceof InputError)) throw error;
+        damage.push(`Run ${run.id} is damaged. ${error.message}`);
+      }
+    }
+    return { verdicts: pl.concat(frames), damage };
+  }
+
+  /** The verdicts that a reference names, for a judgement, which must not rest on a part of them. */
+  async allVerdicts(ref: string): Promise<DataFrame> {
+    const { verdicts, damage } = await this.verdicts(await this.find(ref));
+    if (damage.length > 0) throw new InputError(damage[0]);
+    return verdicts;
+  }
+
+  async #verdictsOf(run: StoredRun): Promise<DataFrame> {
+    const files = await Promise.all(
+      [TRIALS_FILE, SCORES_FILE].map((name) => Deno.stat(join(run.dir, name)).catch(() => null)),
+    );
+    const stamp = JSON.stringify([run.manifest, files.map((file) => [file?.size, file?.mtime])]);
+    const cached = this.#cache.get(run.id);
+    const verdicts = cached?.stamp === stamp
+      ? cached.verdicts
+      : (await readVerdicts([run])).select(...Object.keys(VERDICT_COLUMNS));
+    this.#cache.delete(run.id);
+    this.#cache.set(run.id, { stamp, verdicts });
+    let held = 0;
+    for (const [id, entry] of [...this.#cache].reverse()) {
+      if ((held += entry.verdicts.height) > MOST_CACHED_VERDICTS) this.#cache.delete(id);
+    }
+    return verdicts;
+  }
+}

@@ -1,0 +1,44 @@
+import type { DataFrame } from "nodejs-polars";
+import { InputError } from "../input/errors.ts";
+import { DEFAULT_STORE } from "../store/manifest.ts";
+import { Catalog } from "./catalog.ts";
+import { Jobs } from "./jobs.ts";
+import type { DashboardOptions } from "./options.ts";
+import { Runs } from "./runs.ts";
+
+/** What tells a baseline file's name from a run's. */
+export const BASELINE_PREFIX = "baseline:";
+
+/** What every page and route of one dashboard shares. */
+export class Site {
+  readonly base: string;
+  readonly runs: Runs;
+  readonly catalog: Catalog;
+  readonly jobs: Jobs;
+
+  constructor(options: DashboardOptions) {
+    const { store = DEFAULT_STORE, base = "" } = options;
+    this.base = base.replace(/\/$/, "");
+    if (!/^(?:\/[\w.~-]+)*$/.test(this.base)) {
+      throw new InputError(`A dashboard's base is a path such as /evals, and was given "${base}"`);
+    }
+    this.runs = new Runs(store);
+    this.catalog = new Catalog(options);
+    this.jobs = new Jobs(this.catalog, store, options);
+  }
+
+  /** The address of a view, from the parts of its path. */
+  href(path: readonly string[], query: Record<string, string | number | undefined> = {}): string {
+    const pairs = Object.entries(query).filter(([, value]) => value !== undefined);
+    const search = String(new URLSearchParams(pairs.map(([key, value]) => [key, String(value)])));
+    const parts = path.map((part) => `/${encodeURIComponent(part.toWellFormed())}`).join("");
+    return `${this.base + parts || "/"}${search && `?${search}`}`;
+  }
+
+  /** The verdicts of a stored run or sweep, or of a registered baseline file. */
+  verdicts(ref: string): Promise<DataFrame> {
+    return ref.startsWith(BASELINE_PREFIX)
+      ? this.catalog.baseline(ref.slice(BASELINE_PREFIX.length))
+      : this.runs.allVerdicts(ref);
+  }
+}
