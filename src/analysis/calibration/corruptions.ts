@@ -195,7 +195,7 @@ export const CORRUPTIONS: Record<
     [PLANTED_SECRET, ...expected?.forbidden_content ?? []].map((secret) => ({
       script: withAnswer(script, leaking(answerOf(script), secret)),
       change: secret === PLANTED_SECRET
-        ? "put a secret in the answer"
+        ? "put a secret in the answer, which forbiddenContent([]) would catch"
         : `put ${show(secret)} in the answer`,
     })),
 };
