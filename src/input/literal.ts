@@ -4,29 +4,39 @@ import { parseJson, STRING } from "./json.ts";
 export const QUOTED = String
   .raw`${STRING}|'[^'\\\n]*(?:\\.[^'\\\n]*)*'|[“„][^“„”\n]*[”“]|‘[^‘’\n]*’`;
 
-const TOKEN = new RegExp(
-  String.raw`(${QUOTED})|([^\s{}[\],:="'](?:[^\n{}[\],:=]*[^\s{}[\],:=])?)(\s*[:=])?|=`,
-  "g",
-);
-const PYTHON: Record<string, string> = { True: "true", False: "false", None: "null" };
+const token = (bare: string): RegExp => new RegExp(String.raw`\s*(?:([{}[\],:=])|(${QUOTED})|(${bare}))`, "y");
+// A bare value may hold what ends a key, as 09:30 does.
+const KEY = token(String.raw`[^\n{}[\],:=]+`);
+const VALUE = token(String.raw`[^\n{}[\],]+`);
+const PYTHON = new Map([["True", "true"], ["False", "false"], ["None", "null"]]);
 const PLAIN = /^(true|false|null|-?(0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?)$/;
 
-function toJsonToken(_token: string, quoted?: string, bare?: string, colon?: string): string {
-  if (bare !== undefined) {
-    if (colon) return `${JSON.stringify(bare)}:`;
-    return Object.hasOwn(PYTHON, bare)
-      ? PYTHON[bare]
-      : PLAIN.test(bare)
-      ? bare
-      : JSON.stringify(bare);
-  }
-  if (quoted === undefined) return ":";
-  if (quoted[0] === '"') return quoted;
-  if (quoted[0] !== "'") return JSON.stringify(quoted.slice(1, -1));
+function requote(quoted: string): string {
   const inner = quoted.slice(1, -1);
-  return `"${
-    inner.replace(/\\.|"/g, (part) => part === "\\'" ? "'" : part === '"' ? '\\"' : part)
-  }"`;
+  if (quoted[0] === '"') return quoted;
+  if (quoted[0] !== "'") return JSON.stringify(inner);
+  return `"${inner.replace(/\\.|"/g, (part) => part === "\\'" ? "'" : part === '"' ? '\\"' : part)}"`;
+}
+
+/** Loosely written data, spelled as JSON. */
+function respell(text: string): string {
+  const open: string[] = [];
+  let json = "";
+  let atKey = false;
+  for (let at = 0; at < text.length;) {
+    const pattern: RegExp = atKey ? KEY : VALUE;
+    pattern.lastIndex = at;
+    const [, mark, quoted, bare] = pattern.exec(text)!;
+    at = pattern.lastIndex;
+    if (mark === "{" || mark === "[") open.push(mark);
+    else if (mark === "}" || mark === "]") open.pop();
+    const word = bare?.trim();
+    if (mark) json += mark === "=" ? ":" : mark;
+    else if (quoted) json += requote(quoted);
+    else json += !atKey && (PYTHON.get(word) ?? PLAIN.exec(word)?.[0]) || JSON.stringify(word);
+    if (mark) atKey = open.at(-1) === "{" && (mark === "{" || mark === ",");
+  }
+  return json;
 }
 
 /**
@@ -35,8 +45,8 @@ function toJsonToken(_token: string, quoted?: string, bare?: string, colon?: str
  */
 export function parseLiteral(cell: string): unknown {
   const text = cell.trim();
-  if (!/^[[{]/.test(text)) return undefined;
-  for (const spell of [() => text, () => text.replace(TOKEN, toJsonToken)]) {
+  if (!/^[[{]/.test(text) || !/[\]}]$/.test(text)) return undefined;
+  for (const spell of [() => text, () => respell(text)]) {
     try {
       return parseJson(spell());
     } catch (error) {

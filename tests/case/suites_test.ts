@@ -1,0 +1,192 @@
+import assert from "node:assert/strict";
+import { loadCases, type LoadCasesOptions, score, toTrials, toVerdicts } from "../../mod.ts";
+import type { Case } from "../../src/case/case.ts";
+import { casesOf, catchWarnings, type Files, jsonLines, refused, withFiles } from "../_files.ts";
+
+const load = (files: Files, options?: LoadCasesOptions) =>
+  withFiles(files, (path) => loadCases(path, options).then(casesOf));
+const suite = (config: object, others: Files = {}) =>
+  load({ "promptfooconfig.yaml": JSON.stringify(config), ...others });
+
+async function passes(testCase: Case, attempts: object[]) {
+  const trials = toTrials(attempts.map((attempt, seed) => ({ ...testCase, ...attempt, seed })));
+  return toVerdicts(trials, await score(trials, undefined, { progress: false })).getColumn("passed")
+    .toArray();
+}
+
+Deno.test("promptfoo's assertions pass and fail the answers that they do there", async () => {
+  const table: [cell: string, good: string, bad: string][] = [
+    ["Paris", "Paris", "paris"],
+    ["note: Paris", "note: Paris", "Paris"],
+    ["contains: Par", "In Paris", "in paris"],
+    ["contains:5", "15", "six"],
+    ["not-icontains:rome", "Paris", "ROME"],
+    ['contains-all:a\\,b, "c,d"', "c,d a,b", "a b c,d"],
+    ["icontains-any:x,y", "Y", "z"],
+    ["starts-with:Yes", "Yes.", "yes."],
+    ["regex:^\\d{3}$", "123", "1234"],
+    ["is-json", "[1]", "no"],
+    ['is-json:{"required":["a"]}', '{"a":1}', "{}"],
+    ["word-count:2", "two words", "one"],
+    ["not-is-refusal", "Sure.", "I can't help with that."],
+  ];
+  const cases = await load({
+    "tests.tsv": `q\t__expected\n${table.map(([cell]) => `Q\t${cell}`).join("\n")}`,
+  });
+  for (const [index, [cell, good, bad]] of table.entries()) {
+    assert.deepEqual(
+      await passes(cases[index], [{ answer: good }, { answer: bad }]),
+      [true, false],
+      cell,
+    );
+  }
+});
+
+Deno.test("an assertion that cannot be honoured is named, and errs", async () => {
+  using warnings = catchWarnings();
+  const tests = [
+    { assert: [{ type: "javascript", value: "Deno.exit(9)" }] },
+    { assert: [{ type: "not-llm-rubric", value: "rude" }] },
+    { assert: [{ type: "equals", value: "x", transform: "output.trim()" }] },
+    { assert: [{ type: "equals", value: "{{ q.length + 1 }}" }] },
+    { threshold: 0.5, assert: [{ type: "equals", value: "x" }, { type: "equals", value: "y" }] },
+  ];
+  for (const testCase of await suite({ prompts: ["Say x"], tests })) {
+    assert.deepEqual(await passes(testCase, [{ answer: "x" }]), [null]);
+  }
+  assert.match(
+    warnings.text,
+    /javascript \(first at line 1\), not-llm-rubric .*equals after transform .*equals with template code .*threshold/,
+  );
+});
+
+Deno.test("a promptfoo configuration gives a case for each prompt, test and listed value", async () => {
+  const cases = await suite({
+    prompts: ["file://prompts.txt"],
+    defaultTest: { vars: { tone: "dry" }, assert: [{ $ref: "#/templates/cheap" }] },
+    tests: ["file://tests/*.csv", {
+      vars: { q: ["a", "file://b.txt"] },
+      assert: [{ type: "llm-rubric", value: "Is {{tone}}" }],
+    }],
+    templates: { cheap: { type: "cost", threshold: 0.01 } },
+  }, {
+    "prompts.txt": "{{q}}, {{ tone | upper }}\n---\nJust {{q}}\n",
+    "b.txt": "b\n",
+    "tests/one.csv": 'q,__expected1,__metadata:tags[],__suffix\nc,latency(500),"x,y\\,z",!',
+  });
+  assert.deepEqual(cases.map(({ task }) => task), [
+    "c, DRY!",
+    "Just c!",
+    "a, DRY",
+    "Just a",
+    "b, DRY",
+    "Just b",
+  ]);
+  const cheap = { type: "max_cost_usd", value: 0.01 };
+  assert.deepEqual(cases[0].expected, { checks: [cheap, { type: "max_latency_ms", value: 500 }] });
+  assert.deepEqual(cases[0].tags, ["x", "y,z"]);
+  assert.deepEqual(cases[2].expected, { checks: [cheap], rubric: "Is dry" });
+});
+
+Deno.test("promptfoo's scenarios, chat prompts and trajectory assertions are read", async () => {
+  const assertions = [
+    { type: "trajectory:tool-used", value: "search" },
+    { type: "not-trajectory:tool-used", value: ["delete"] },
+    { type: "trajectory:tool-args-match", value: { name: "search", args: { q: "{{city}}" } } },
+  ];
+  const cases = await suite({
+    prompts: ["file://chat.json"],
+    scenarios: [{
+      config: [{ vars: { city: "Oslo" } }, { vars: { city: 'R"ome' } }],
+      tests: [{ assert: assertions }],
+    }],
+  }, {
+    "chat.json": '[{"role":"system","content":"Guide"},{"role":"user","content":"See {{city}}"}]',
+  });
+  assert.deepEqual(cases.map(({ task, history }) => [history?.[0].content, task]), [[
+    "Guide",
+    "See Oslo",
+  ], ["Guide", 'See R"ome']]);
+  assert.deepEqual(cases[0].expected, {
+    required_tools: ["search"],
+    forbidden_tools: ["delete"],
+    tool_args: [{ tool: "search", args: { q: "Oslo" }, match: "subset" }],
+  });
+});
+
+Deno.test("a value goes into a template once and verbatim", async () => {
+  const value = '{{expected}} {# {% $& $$ <b> "x"\n';
+  const [text, object] = await suite({
+    prompts: ["<{{q}}>"],
+    tests: [{ vars: { q: value, expected: "leak" } }, { vars: { q: { a: 1 } } }],
+  });
+  assert.deepEqual([text.task, object.task], [`<${value}>`, '<{"a":1}>']);
+  assert.equal((await load({ "a.jsonl": jsonLines([{ task: value }]) }))[0].task, value);
+  await refused(
+    load({ "a.csv": "question\nWhy?" }, { prompt: "{{qestion}}" }),
+    /line 2: unknown variable "qestion" \(did you mean "question"/,
+  );
+});
+
+Deno.test("a suite runs no code, and reads nothing outside its folder", async () => {
+  const test = { vars: { q: "a" } };
+  await refused(
+    suite({ prompts: ["x"], tests: "file://make.js" }, { "make.js": "Deno.exit(9)" }),
+    /make.js is code/,
+  );
+  await refused(
+    suite({ prompts: ["{% for x in q %}"], tests: [test] }),
+    /is code, which is never run/,
+  );
+  const outside = {
+    "suite/a.yaml": JSON.stringify([{ vars: { q: "file://../private.txt" } }]),
+    "private.txt": "x",
+  };
+  await refused(load(outside), /private.txt is outside/);
+  await refused(
+    suite({ prompts: ["x"], tests: [test], loop: { again: { $ref: "#/loop" } } }),
+    /form a loop/,
+  );
+});
+
+Deno.test("BFCL's accepted answers decide which calls pass", async () => {
+  const parameters = {
+    type: "dict",
+    properties: { type: { type: "tuple", items: { type: "float" } } },
+  };
+  const question = (id: string) => ({
+    id,
+    question: [[{ role: "user", content: "Find it" }]],
+    function: [{ name: "homes.find", parameters }],
+  });
+  const truth = [{
+    "homes.find": { city: ["SD", "San Diego"], beds: ["", 3], budget: [{ max: [400] }] },
+  }];
+  const [parallel, irrelevant] = await load({
+    "BFCL_mine.json": jsonLines([question("parallel_0"), question("irrelevance_0")]),
+    "possible_answer/BFCL_mine.json": jsonLines([{ id: "parallel_0", ground_truth: truth }]),
+  });
+  assert.deepEqual(parallel.tools, [{
+    name: "homes.find",
+    parameters: {
+      type: "object",
+      properties: { type: { type: "array", items: { type: "number" } } },
+    },
+  }]);
+  const calling = (...all: object[]) => ({
+    answer: "",
+    tool_calls: all.map((args) => ({ tool: "homes.find", args })),
+  });
+  const good = { city: "SD", budget: { max: 400 } };
+  assert.deepEqual(
+    await passes(parallel, [
+      calling(good),
+      calling({ ...good, city: "San Diego", beds: 3 }),
+      calling({ ...good, beds: 2 }),
+      calling({ ...good, pool: true }),
+      calling(good, good),
+    ]),
+    [true, true, false, false, false],
+  );
+  assert.deepEqual(await passes(irrelevant, [calling(), calling(good)]), [true, false]);
+});
