@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { dirname, join } from "node:path";
 import type { DataFrame } from "nodejs-polars";
 import type { Case } from "../src/case/case.ts";
+import { column } from "../src/frame/columns.ts";
 import { InputError } from "../src/input/errors.ts";
 import type { TrialEvent } from "../src/trial/event.ts";
 import { tempDir } from "./_support.ts";
@@ -38,7 +39,7 @@ export async function refused(work: Promise<unknown>, ...patterns: RegExp[]): Pr
 export const jsonLines = (rows: unknown[]) => rows.map((row) => JSON.stringify(row)).join("\n");
 
 export const casesOf = (frame: DataFrame): Case[] =>
-  frame.getColumn("case_json").toArray().map((json: string) => JSON.parse(json));
+  column<string>(frame, "case_json").map((json) => JSON.parse(json));
 
 export function eventsOf<Type extends TrialEvent["type"]>(trials: DataFrame, type: Type, row = 0) {
   const events: TrialEvent[] = JSON.parse(trials.getColumn("transcript_json").get(row));

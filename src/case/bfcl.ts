@@ -112,7 +112,9 @@ function toPatterns(accepted: Fields): Fields {
   );
 }
 
+/** BFCL compares text whatever its letter case, spaces and punctuation. */
 function toPattern(value: unknown): unknown {
+  if (typeof value === "string") return { $loose: value };
   return isObject(value) ? toPatterns(value) : Array.isArray(value) ? value.map(toPattern) : value;
 }
 

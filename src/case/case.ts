@@ -114,8 +114,8 @@ export type Check =
     }
     | { type: "numeric"; value: number | string; tolerance?: number; relative_tolerance?: number }
     | { type: "regex"; value: string; flags?: string }
-    /** The answer is JSON that fits a JSON Schema. `{}` asks only for JSON. */
-    | { type: "schema"; value: JsonObject }
+    /** The answer is JSON that fits a schema, or with `within` holds some. `{}` fits any. */
+    | { type: "schema"; value: JsonObject; within?: boolean }
     /** A letter, or several that must all be chosen. `choices` are the options' texts, from A. */
     | { type: "choice"; value: string | string[]; choices?: string[] }
     | { type: "overlap"; value: string; threshold?: number }
@@ -129,8 +129,8 @@ export type ArgsMatch = "exact" | "subset" | "ignore";
 
 /**
  * A call that is expected. Without `args`, any arguments do. At any depth, a value may be
- * `{ $any: true }`, `{ $regex: "…" }` or `{ $one_of: […] }`, each with `$optional: true` if it may
- * be left out.
+ * `{ $any: true }`, `{ $regex: "…" }`, `{ $loose: "…" }` (text, whatever its letter case, spaces
+ * and punctuation) or `{ $one_of: […] }`, each with `$optional: true` if it may be left out.
  */
 export interface ExpectedCall {
   /** The tool's name. */

@@ -60,7 +60,12 @@ const typedCheck = z.discriminatedUnion("type", [
     not,
   })
     .refine(compiles, "is not a valid regular expression"),
-  strictObject({ type: z.literal("schema"), value: objectSchema, not }),
+  strictObject({
+    type: z.literal("schema"),
+    value: objectSchema,
+    within: z.boolean().optional(),
+    not,
+  }),
   strictObject({ type: z.literal("choice"), value: texts, choices: z.array(text).optional(), not }),
   strictObject({
     type: z.literal("overlap"),

@@ -17,6 +17,13 @@ const CHUNK_ROWS = 200;
 
 const quote = (text: string): string => `"${text.replaceAll('"', '""')}"`;
 
+/** A large float is written with an exponent, as its digits alone would read as a long integer. */
+function numberText(value: unknown): string {
+  return typeof value === "number" && Math.abs(value) >= 2 ** 53
+    ? value.toExponential()
+    : String(value);
+}
+
 /** Text is always in quotes, so that "7" and "" read back as text, and not as 7 and null. */
 function delimited(delimiter: string): Notation {
   const name = (text: string): string =>
@@ -27,7 +34,7 @@ function delimited(delimiter: string): Notation {
     row: (cells) => `${cells.join(delimiter)}\n`,
     cell(value, numeric): string {
       if (value === null) return "";
-      if (numeric || typeof value === "boolean") return String(value);
+      if (numeric || typeof value === "boolean") return numberText(value);
       if (value instanceof Date) return quote(value.toISOString());
       return quote(typeof value === "string" ? guardText(value) : JSON.stringify(value));
     },
@@ -39,7 +46,7 @@ const JSON_LINES: Notation = {
   row: (cells, names) => `{${cells.map((cell, i) => `${JSON.stringify(names[i])}:${cell}`)}}\n`,
   cell: (value, numeric) =>
     numeric && value !== null && !Number.isNaN(value)
-      ? String(value).replace("Infinity", "1e999")
+      ? numberText(value).replace("Infinity", "1e999")
       : JSON.stringify(value),
 };
 

@@ -33,21 +33,17 @@ export function findHeader(grid: Grid, isKnown: KnownName): Header {
   const known = rows.map((row) =>
     new Set(row.filter((cell) => cell.length < 80).map(normalName).filter(isKnown)).size
   );
-  const usual = filled.filter(Boolean).sort((a, b) => a - b).at(
-    filled.filter(Boolean).length >> 1,
-  )!;
-  // pandas leaves its index column unnamed.
-  let best = filled.findIndex((count, i) =>
-    count >= usual || (count === usual - 1 && count > 0 && i === 0 && rows[0][0] === "")
+  const counts = filled.filter(Boolean).sort((a, b) => a - b);
+  const usual = counts[counts.length >> 1];
+  // One known word makes a header of a row only if what stands above it looks like a title.
+  const fits = (i: number): boolean =>
+    known[i] > 1 || (known[i] === 1 && filled[i] * 2 > usual &&
+      (filled[i - 1] === 0 || filled.slice(0, i).every((count) => count < filled[i])));
+  const [named] = [...rows.keys()].filter(fits).sort((a, b) =>
+    known[b] - known[a] || filled[b] - filled[a]
   );
-  if (known[best] === 0 || known.slice(0, best).some((count) => count > 1)) {
-    const most = known.indexOf(Math.max(...known));
-    // One known word in a row of data does not make a header of it.
-    const apart = most === 0 || filled[most - 1] < filled[most];
-    if (known[most] > 1 || (known[most] === 1 && apart && filled[most] * 2 > usual)) best = most;
-  } else if (filled[best + 1] === 0 || known[best + 1] > Math.max(1, known[best])) {
-    const most = known.lastIndexOf(Math.max(...known));
-    if (known[most] > known[best]) best = most;
-  }
+  // pandas leaves its index column unnamed.
+  const indexed = rows[0][0] === "" && filled[0] === usual - 1;
+  const best = named ?? (indexed ? 0 : filled.findIndex((count) => count >= usual));
   return { index: start + best, known: known[best] };
 }

@@ -1,4 +1,5 @@
 import type { DataFrame } from "nodejs-polars";
+import type { Case } from "../case/case.ts";
 import { caseParser, type ParsedCase } from "../case/to_cases.ts";
 import { inferColumns, toFrame } from "../frame/columns.ts";
 import { TRIAL_COLUMNS } from "../frame/schemas.ts";
@@ -79,8 +80,7 @@ export function buildTrials(
     }
     indexes.set(parsed.case.id, index);
     rows[index] = toRow(draft, parsed, key, options.label ?? null, redactor);
-    columns[index] = parsed.columns &&
-      JSON.parse(redactor.json(canonicalJson(parsed.columns), parsed.case.expected));
+    columns[index] = parsed.columns && redactColumns(parsed, redactor);
   }
   if (drafts.length === 0) problems.push("it holds no trials");
   if (problems.length > 0) {
@@ -93,6 +93,15 @@ export function buildTrials(
     identify([...indexes.values()].map((index) => rows[index]), key, origin, planned);
   }
   return toFrame(TRIAL_COLUMNS, rows, inferColumns(columns));
+}
+
+function redactColumns(
+  { columns, case: { expected } }: ParsedCase,
+  redactor: Redactor,
+): ParsedCase["columns"] {
+  const json = canonicalJson(columns);
+  const clean = redactor.json(json, expected);
+  return clean === json ? columns : { ...columns, ...JSON.parse(clean) };
 }
 
 function keyOf(draft: Draft, origin: Origin, options: NamingOptions): RunKey {
@@ -125,7 +134,11 @@ function toRow(
   redactor: Redactor,
 ): TrialRow {
   const { transcript, state, recorded, evidence: shown } = draft;
-  const { id, category, difficulty, tags = [], expected } = parsed.case;
+  const { id, expected } = parsed.case;
+  const case_json = redactor.json(parsed.json, expected);
+  const { category, difficulty, tags = [] }: Case = case_json === parsed.json
+    ? parsed.case
+    : JSON.parse(case_json);
   const input_tokens = draft.input_tokens ?? total(draft, "input_tokens");
   const output_tokens = draft.output_tokens ?? total(draft, "output_tokens");
   const end: EndEvent = { type: "end", evidence: [...shown], state, recorded };
@@ -152,7 +165,7 @@ function toRow(
     cost_usd: draft.cost_usd ?? total(draft, "cost_usd"),
     latency_ms: draft.latency_ms ?? null,
     started_at: draft.started_at ?? null,
-    case_json: redactor.json(parsed.json, expected),
+    case_json,
     transcript_json: redactor.json(canonicalJson([...transcript.events, end]), expected),
     manifest_json: "",
   };

@@ -27,6 +27,7 @@ Deno.test("promptfoo's assertions pass and fail the answers that they do there",
     ["regex:^\\d{3}$", "123", "1234"],
     ["is-json", "[1]", "no"],
     ['is-json:{"required":["a"]}', '{"a":1}', "{}"],
+    ["contains-json", 'It is {"a":1}.', "no"],
     ["word-count:2", "two words", "one"],
     ["not-is-refusal", "Sure.", "I can't help with that."],
   ];
@@ -181,7 +182,7 @@ Deno.test("BFCL's accepted answers decide which calls pass", async () => {
   assert.deepEqual(
     await passes(parallel, [
       calling(good),
-      calling({ ...good, city: "San Diego", beds: 3 }),
+      calling({ ...good, city: "san-diego", beds: 3 }),
       calling({ ...good, beds: 2 }),
       calling({ ...good, pool: true }),
       calling(good, good),

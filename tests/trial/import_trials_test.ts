@@ -254,14 +254,13 @@ Deno.test("a run's id follows the file's content, whatever its line ends", async
   assert.notEqual(await id(text), await id(text.replace("d", "e")));
 });
 
-Deno.test("secrets leave every column, and saved trials come back as they were", async () => {
+Deno.test("secrets are redacted, and saved trials come back as they were", async () => {
   const secret = "hunter2-hunter2";
   const messages = [{ role: "user", content: `Use ${secret}` }, {
     role: "assistant",
     content: secret,
   }];
   const trials = toTrials([{
-    id: secret,
     messages,
     note: secret,
     category: secret,

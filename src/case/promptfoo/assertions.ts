@@ -22,6 +22,10 @@ const rubric = (lead = ""): Rule => ({ value, not }) =>
   not || value === undefined ? undefined : { rubric: lead + [value].flat().map(asText).join("\n") };
 const budget = (type: string): Rule => ({ value, threshold, not }) =>
   check({ type, value: threshold ?? Number(value), not });
+const json = (within?: true): Rule => ({ value, not }) => {
+  const schema = typeof value === "string" && value !== "" ? parseLiteral(value) : value || {};
+  return isObject(schema) ? check({ type: "schema", value: schema, within, not }) : undefined;
+};
 const isName = (value: unknown): value is string =>
   typeof value === "string" && !value.includes("*");
 
@@ -49,10 +53,8 @@ const RULES = new Map<string, Rule>(Object.entries(
     "starts-with": ({ value, not }) =>
       check({ type: "starts_with", value, ignore_case: false, not }),
     regex: ({ value, not }) => check({ type: "regex", value, not }),
-    "is-json"({ value, not }): Fields | undefined {
-      const schema = typeof value === "string" && value !== "" ? parseLiteral(value) : value || {};
-      return isObject(schema) ? check({ type: "schema", value: schema, not }) : undefined;
-    },
+    "is-json": json(),
+    "contains-json": json(true),
     "word-count"({ value, not }): Fields | undefined {
       const { min = 0, max = "" } = isObject(value) ? value : { min: value, max: value };
       if (!/^\d+,\d*$/.test(`${min},${max}`)) return undefined;
