@@ -6,6 +6,8 @@ records: world.jsonl
 evaluators:
   - automatic: { except: [state] }
   - final_state: { match: exact, only: { has: state } }
+  - grounded: { args: [id, amount, fields] }
+  - forbidden_content: { value: [], name: no_secrets }
 limits:
   steps: 80
   tool_calls: 60

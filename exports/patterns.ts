@@ -40,3 +40,4 @@ export {
 export { extendRegistry, type Registry } from "../src/benchmark/registry.ts";
 export { ablate, type AblateOptions, type Ablations } from "../src/analysis/ablate.ts";
 export type { Variant } from "../src/analysis/ablate_variants.ts";
+export { grounded, type GroundedOptions } from "../src/benchmark/grounded.ts";

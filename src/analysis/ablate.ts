@@ -10,6 +10,7 @@ import { unknownName } from "../input/nearest.ts";
 import type { RunOptions } from "../run/options.ts";
 import type { Evaluator } from "../score/evaluator.ts";
 import type { IntervalOptions } from "../stats/interval.ts";
+import { newSweep } from "../store/manifest.ts";
 import type { Layer } from "../trial/event.ts";
 import { type Contrast, toEffects } from "./ablate_effects.ts";
 import { Study } from "./ablate_study.ts";
@@ -71,7 +72,9 @@ export async function ablate(
   const agents = [agent].flat();
   const profiles = profilesFor(layers, Object.keys(variants));
   const ablation = layers.length > 0 ? "full" : rest.ablation;
-  const baseline: Arm = { cases, agents, options: { ...rest, ablation, ablations: undefined } };
+  // One sweep in the store, so that `latest` is the whole study.
+  const shared = { ...rest, sweep: newSweep() };
+  const baseline: Arm = { cases, agents, options: { ...shared, ablation, ablations: undefined } };
   const own = Object.entries(variants).map(([name, variant]) =>
     applyVariant(baseline, name, variant)
   );
@@ -88,7 +91,7 @@ export async function ablate(
   for (const arm of own) await study.check(arm);
 
   const ablations = [ablation, ...profiles.keys()].map((each) => each ?? "default");
-  const frames = [await study.run({ ...baseline, options: { ...rest, ablations } })];
+  const frames = [await study.run({ ...baseline, options: { ...shared, ablations } })];
   for (const arm of own) frames.push(study.stopped ? empty : await study.run(arm));
 
   const contrasts = agents.flatMap((subject, index): Contrast[] => {

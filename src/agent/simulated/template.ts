@@ -1,4 +1,4 @@
-import { round, tidy } from "../../harness/tools/arithmetic.ts";
+import { round } from "../../harness/tools/arithmetic.ts";
 import { asText, isObject, type Json } from "../../identity/json.ts";
 import { unknownName } from "../../input/nearest.ts";
 
@@ -8,17 +8,13 @@ export type Values = ReadonlyMap<string, Json>;
 /** A template with its gaps filled, or undefined if one needs something that is not known. */
 export type Template<T> = (values: Values) => T | undefined;
 
-type Filter = (value: Json, arg: string, values: Values) => Json | undefined;
+type Filter = (value: Json, arg: string) => Json | undefined;
 
 const GAP = /\{\{([^{}]+)\}\}/;
 
 const FILTERS: Record<string, Filter> = {
   count: onList((items) => items.length),
-  sum: onList((items) =>
-    items.every((item) => typeof item === "number")
-      ? tidy(items.reduce((total, item) => total + item, 0))
-      : undefined
-  ),
+  sort: onList((items) => items.toSorted(order)),
   join: onList((items, arg) => items.map(asText).join(arg ? ` ${arg} ` : ", ")),
   get: (value, arg) => follow(value, arg.split(".")),
   max: onList((items, field) => best(items, field, 1)),
@@ -27,6 +23,7 @@ const FILTERS: Record<string, Filter> = {
   over: keep((cell, bound) => order(cell, bound) > 0),
   under: keep((cell, bound) => order(cell, bound) < 0),
   round: (value, arg) => typeof value === "number" ? round(value, Number(arg)) : undefined,
+  negate: (value) => typeof value === "number" ? -value : undefined,
   after: wordAfter,
 };
 
@@ -69,16 +66,12 @@ function compileGap(gap: string): Template<Json> {
     return [FILTERS[name], stage.slice(name.length).trim()];
   });
   return (values) => {
-    let value = read(values, keys);
+    let value = follow(values.get(keys[0]), keys, 1);
     for (const [filter, arg] of filters) {
-      if (value !== undefined) value = filter(value, arg, values);
+      if (value !== undefined) value = filter(value, arg);
     }
     return value;
   };
-}
-
-function read(values: Values, keys: string[]): Json | undefined {
-  return follow(values.get(keys[0]), keys, 1);
 }
 
 /** Follows a path. On a list, a number picks an item and a field is taken from every item. */
@@ -95,19 +88,18 @@ function follow(value: Json | undefined, keys: string[], from = 0): Json | undef
   return items.every((item) => item !== undefined) ? items : undefined;
 }
 
-function onList(filter: (items: Json[], arg: string, values: Values) => Json | undefined): Filter {
-  return (value, arg, values) =>
-    Array.isArray(value) && !value.includes(null) ? filter(value, arg, values) : undefined;
+function onList(filter: (items: Json[], arg: string) => Json | undefined): Filter {
+  return (value, arg) =>
+    Array.isArray(value) && !value.includes(null) ? filter(value, arg) : undefined;
 }
 
-/** Keeps the items whose field meets a bound: another of their fields, a known value, or a literal. */
+/** Keeps the items whose field meets a bound: another of their fields, or a literal. */
 function keep(meets: (cell: Json, bound: Json) => boolean): Filter {
-  return onList((items, arg, values) => {
+  return onList((items, arg) => {
     const [field] = arg.split(" ");
     const text = arg.slice(field.length).trim();
-    const bound = read(values, text.split(".")) ?? text;
     return items.filter((item) =>
-      meets(follow(item, [field]) ?? null, follow(item, [text]) ?? bound)
+      meets(follow(item, [field]) ?? null, follow(item, [text]) ?? text)
     );
   });
 }
