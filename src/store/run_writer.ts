@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import type { ScoreRow, TrialRow } from "../trial/trial.ts";
+import { InfrastructureError } from "../work/errors.ts";
 import { lockFile, writing } from "./files.ts";
 import { Journal } from "./journal.ts";
 import {
@@ -181,6 +182,9 @@ export class RunWriter {
       const last = Number.MAX_SAFE_INTEGER;
       writeIndex(dir, entries.sort((a, b) => (a.position ?? last) - (b.position ?? last)));
       writeManifest(dir, { ...manifest, tally });
+    } catch (error) {
+      // Both only save readers time. On a full disk, the journal's own error is the one to tell.
+      if (!(error instanceof InfrastructureError)) throw error;
     } finally {
       this.#reader[Symbol.dispose]();
       for (const file of [this.#trials, this.#scores, this.#lock]) file.close();
