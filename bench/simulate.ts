@@ -1,5 +1,4 @@
 /** Simulated agents whose true pass rates are known, and how the statistics fare on them. */
-import type { DataFrame } from "nodejs-polars";
 import { isRegression, runTests } from "../src/analysis/gate/significance.ts";
 import { Table } from "../src/analysis/groups.ts";
 import { pairTables } from "../src/analysis/pairing.ts";
@@ -112,25 +111,38 @@ export function differenceCoverage(setting: Setting, change: string): Coverage &
   return { ...coverageOf(ours, truth), t: coverageOf(plain, truth).coverage };
 }
 
+/** A plan's table with drawn verdicts. Building a frame each time would take most of the time. */
+class DrawnTable extends Table {
+  constructor(private readonly plan: Table, private readonly passed: boolean[]) {
+    super(plan.frame);
+  }
+
+  override column<T>(name: string): (T | null)[] {
+    return name === "passed" ? this.passed as T[] : this.plan.column(name);
+  }
+}
+
 /** How often the gate's significance rule alarms, and how often a fall of 3 points would. */
 export function alarms(
   setting: Setting,
   categories: number,
   change: Change = CHANGES.none,
 ): { gate: number; plain: number } {
-  const columns = { case_id: "string", category: "string", passed: "bool" } as const;
-  const frame = (cases: number[][], side: number): DataFrame =>
-    toFrame(
-      columns,
-      cases.flatMap((counts, i) =>
-        Array.from({ length: setting.seeds[side] }, (_, trial) => (
-          { case_id: `c${i}`, category: `g${i % categories}`, passed: trial < counts[side] }
-        ))
-      ),
+  const [old, now] = setting.seeds.map((seeds, side) => {
+    const rows = Array.from({ length: setting.cases * seeds }, (_, row) => Math.floor(row / seeds))
+      .map((i) => ({ case_id: `c${i}`, category: `g${i % categories}` }));
+    const plan = new Table(
+      toFrame({ case_id: "string", category: "string", passed: "bool" }, rows),
     );
+    return (cases: number[][]): Table =>
+      new DrawnTable(
+        plan,
+        rows.map((_, row) => row % seeds < cases[Math.floor(row / seeds)][side]),
+      );
+  });
   let gate = 0, plain = 0;
   for (const cases of simulate(setting, change, "alarms")) {
-    const tests = runTests(pairTables(new Table(frame(cases, 0)), new Table(frame(cases, 1))), {});
+    const tests = runTests(pairTables(old(cases), now(cases)), {});
     if ([...tests.overall, ...tests.categories].some(isRegression)) gate++;
     if (tests.overall[0].delta! < -0.03 + 1e-9) plain++;
   }

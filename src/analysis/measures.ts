@@ -21,6 +21,11 @@ export function measureNames(table: Table): string[] {
   });
 }
 
+/** Whether a frame offers a measure. */
+export function hasMeasure(table: Table, measure: string): boolean {
+  return isRate(measure) || measureNames(table).includes(measure);
+}
+
 /** The measures asked for, checked against the frame. */
 export function checkMeasures(table: Table, measures: readonly string[] | undefined): string[] {
   const known = measureNames(table);

@@ -149,8 +149,13 @@ export interface PairGroup extends Labelled {
  */
 export function groupPairs(pairing: Pairing, by: readonly string[]): PairGroup[] {
   const inner = by.filter((name) => !(DEFAULT_BY as readonly string[]).includes(name));
+  const columns = new Map(
+    [pairing.baseline, pairing.candidate].map((
+      table,
+    ) => [table, inner.map((name) => table.column(name))]),
+  );
   const split = (table: Table, { rows }: CaseRows): Map<string, number[]> =>
-    Map.groupBy(rows, (row) => JSON.stringify(inner.map((name) => table.column(name)[row])));
+    Map.groupBy(rows, (row) => JSON.stringify(columns.get(table)!.map((values) => values[row])));
   const groups = new Map<string, PairGroup>();
   for (const { labels: outer, baseline, pairs } of pairing.matches) {
     const prefix = JSON.stringify(by.map((name) => outer[name]));

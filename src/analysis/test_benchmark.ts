@@ -66,11 +66,15 @@ export async function testBenchmark(
   const ungated = !gateOnly && !baseline && Object.keys(given).length === 0;
   const rules = checkRules(ungated ? { minPassRate: 0 } : given, baseline !== undefined);
 
-  const reasons = new Map<string, string[]>();
+  const reasons = new Map<string, string[]>(), stops: string[] = [];
   const verdicts = await evaluate(cases, agent, evaluators, {
     store: false,
     progress: false,
     ...run,
+    onStop(stop): void {
+      stops.push(stop.message);
+      run.onStop?.(stop);
+    },
     onTrial(trial, scores): unknown {
       const failed = scores.filter(({ passed, advisory }) => passed === false && !advisory);
       reasons.set(
@@ -93,7 +97,10 @@ export async function testBenchmark(
     }
   }
   const failures = gateRows(gate(verdicts, { ...rules, baseline })).filter(({ passed }) => !passed);
-  await t.step("gate", () => failWith(failures.map((row) => `${ruleTitle(row)}: ${row.reason}`)));
+  await t.step(
+    "gate",
+    () => failWith([...stops, ...failures.map((row) => `${ruleTitle(row)}: ${row.reason}`)]),
+  );
 }
 
 function failWith(lines: readonly string[]): void {

@@ -37,6 +37,16 @@ export interface Findings {
   drift: DataFrame | null;
 }
 
+/** What is said of results that a simulated model gave. */
+export const SIMULATED = "A simulated model ran here. Its results say nothing about a real one.";
+
+/** Whether a simulated model gave any of some verdicts. */
+export function isSimulated(verdicts: DataFrame): boolean {
+  return new Table(verdicts).column<string>("model").some((model) =>
+    model?.startsWith("simulated")
+  );
+}
+
 /** Analyses some verdicts for a report. A baseline that does not fit them is the gate's to report. */
 export function findingsOf(
   verdicts: DataFrame,

@@ -9,7 +9,13 @@ import { placeName } from "../analysis/groups.ts";
 import { isRate } from "../analysis/measures.ts";
 import type { Summary } from "../analysis/summarize.ts";
 import { toRows } from "../frame/columns.ts";
-import { type Findings, findingsOf, type ReportOptions } from "./findings.ts";
+import {
+  type Findings,
+  findingsOf,
+  isSimulated,
+  type ReportOptions,
+  SIMULATED,
+} from "./findings.ts";
 import { capped, type Column, details, escapeMarkdown, markdownTable } from "./markdown_text.ts";
 
 type Row<Fields> = Fields & Record<string, unknown>;
@@ -55,8 +61,7 @@ export function markdownReport(verdicts: DataFrame, options: ReportOptions = {})
   );
   const sections = [
     `## ${escapeMarkdown(title)}${result}`,
-    summary.some(({ model }) => String(model).startsWith("simulated")) &&
-    "> A simulated model ran here. Its results say nothing about a real one.",
+    isSimulated(verdicts) && `> ${SIMULATED}`,
     capped(
       highlights,
       (row) =>

@@ -4,7 +4,7 @@ import { mean } from "../../stats/describe.ts";
 import { smallestDrop } from "../../stats/power.ts";
 import { type Comparison, comparisons } from "../compare.ts";
 import { byLabels, DEFAULT_BY, type Labelled } from "../groups.ts";
-import { isRate, measureNames, type Tally, tally, valuesOf } from "../measures.ts";
+import { hasMeasure, isRate, type Tally, tally, valuesOf } from "../measures.ts";
 import { type Match, type Pair, type Pairing, sharedPairs } from "../pairing.ts";
 import { flakinessOf, USUAL_POWER } from "../power.ts";
 import { movement, unmeasured } from "./change.ts";
@@ -30,7 +30,7 @@ export function runTests(
   { significance = true, alpha = 0.05 }: GateRules,
 ): Tests {
   const measures = significance === true ? ["pass_rate"] : [...new Set(significance || [])];
-  const known = measures.filter((measure) => measureNames(pairing.candidate).includes(measure));
+  const known = measures.filter((measure) => hasMeasure(pairing.candidate, measure));
   const level = alpha / Math.max(1, measures.length);
   return {
     measures,

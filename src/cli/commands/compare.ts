@@ -8,6 +8,7 @@ import { leaderboard } from "../../analysis/leaderboard.ts";
 import { versionDrift } from "../../analysis/version_drift.ts";
 import { textTable } from "../../frame/display.ts";
 import { InputError, warn } from "../../input/errors.ts";
+import { isSimulated, SIMULATED } from "../../report/findings.ts";
 import { type Args, type Command, EXIT } from "../command.ts";
 import { loadSide, refuseSameRun, REPORT_FLAGS, writeReports } from "../sides.ts";
 
@@ -38,6 +39,7 @@ export const command: Command = {
     const [first, second] = await Promise.all(args.positionals.map((ref) => load(ref, args.store)));
     if (second === undefined) rank(args, first);
     else contrast(args, first, second);
+    if ([first, second].some((side) => side && isSimulated(side))) args.say(`\n${SIMULATED}`);
     await writeReports(args, second ?? first, {
       baseline: second && first,
       alpha: args.number("alpha"),

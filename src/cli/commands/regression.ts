@@ -70,7 +70,8 @@ export const command: Command = {
       alpha: rules.alpha,
     });
     if (gatePassed(result)) return EXIT.done;
-    return failsByOutage(candidate.verdicts, options) ? EXIT.unmeasured : EXIT.failed;
+    const unknown = rows.some(({ rule, passed }) => rule === "max_unknown_rate" && !passed);
+    return unknown && failsByOutage(candidate.verdicts, options) ? EXIT.unmeasured : EXIT.failed;
   },
 };
 
