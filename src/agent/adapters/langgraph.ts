@@ -109,7 +109,7 @@ export function langgraph(
     name,
     version: versionOf([describe(graph), options.input, options.output], {
       version: options.version,
-      params: options.config ? [options.params, options.config] : options.params,
+      params: options.config ? [options.params, settingsOf(options.config)] : options.params,
     }),
     model: declaredModel(options.model),
     hosts: options.hosts,
@@ -159,6 +159,13 @@ function describe(graph: Graph | GraphFactory): string {
   if (typeof graph === "function") return String(graph);
   const nodes = "nodes" in graph && isObject(graph.nodes) ? Object.entries(graph.nodes) : [];
   return nodes.map(([node, part]) => [node, isObject(part) && Object(part.bound).func]).join();
+}
+
+/** The plain values of a config. Its clients and handlers differ from one process to the next. */
+function settingsOf(config: Record<string, unknown>): unknown[] {
+  return [config, config.configurable, config.context].filter(isObject).map((part) =>
+    Object.fromEntries(Object.entries(part).filter(([, value]) => typeof value !== "object"))
+  );
 }
 
 interface Library {

@@ -157,18 +157,19 @@ Deno.test("a graph may have a state of its own, stop to ask the user, or never e
     "Refund: yes",
   ]);
 
-  const builder = new StateGraph(MessagesAnnotation).addNode("idle", () => ({})).addEdge(
-    "__start__",
-    "idle",
-  );
-  const [silent] = await trialsOf(langgraph("silent", builder.compile()), ["Say 5"]);
+  const builder = () =>
+    new StateGraph(MessagesAnnotation).addNode("idle", () => ({})).addEdge(
+      "__start__",
+      "idle",
+    );
+  const [silent] = await trialsOf(langgraph("silent", builder().compile()), ["Say 5"]);
   assert.equal(silent.answer, "");
-  const endless = langgraph("endless", builder.addEdge("idle", "idle").compile());
+  const endless = langgraph("endless", builder().addEdge("idle", "idle").compile());
   assert.equal(
     (await trialsOf(endless, ["a"], { limits: { steps: 0 } }))[0].failure_class,
     "STEP_LIMIT",
   );
-  assert.throws(() => langgraph("raw", builder as never), /call its compile\(\) first/);
+  assert.throws(() => langgraph("raw", builder() as never), /call its compile\(\) first/);
 });
 
 Deno.test("a provider's outage under a graph is unknown, and a wrong key stops the run", async () => {
@@ -216,4 +217,36 @@ Deno.test("a graph's own client is cached and capped through modelFetch, and rep
   assert.deepEqual(digest(replayed), digest(recorded));
   assert.deepEqual([...recorded.getColumn("cost_usd")], [2, 2]);
   assert.deepEqual([...replayed.getColumn("input_tokens")], [20, 20]);
+});
+
+Deno.test("a streamed reply counts once, with modelFetch or without", async () => {
+  await using model = mockModel();
+  for (const fetch of [undefined, modelFetch()]) {
+    const llm = chat(model.url, { fetch });
+    const graph = new StateGraph(MessagesAnnotation).addNode("talk", async ({ messages }) => {
+      const chunks = await Array.fromAsync(await llm.stream(messages));
+      return {
+        messages: [{ role: "assistant", content: chunks.map((chunk) => chunk.text).join("") }],
+      };
+    }).addEdge("__start__", "talk").compile();
+    const [trial] = await trialsOf(langgraph("streaming", graph), ["do:recall"]);
+    assert.deepEqual([trial.answer, trial.steps, trial.input_tokens], ["do:recall", 1, 10]);
+  }
+});
+
+Deno.test("a graph's own tools are replayed, retried and trimmed like any others", async () => {
+  await using model = mockModel();
+  let ran = 0;
+  const read = tool(() => (ran++, "x".repeat(500)), { name: "read", schema: z.object({}) });
+  const agent = langgraph("own", createReactAgent({ llm: chat(model.url), tools: [read] }));
+  const task = "do:call read";
+  const replay = await run(toCases([{ id: "c0", task }]), agent, { store: false, progress: false });
+  const [replayed] = await trialsOf(agent, [task], { replay });
+  assert.deepEqual([replayed.answer.length, ran], [504, 1]);
+  const [layered] = await trialsOf(agent, [{ task, faults: [{ tool: "read" }] }], {
+    ablation: "full",
+    limits: { observationChars: 100, backoffMs: 0 },
+  });
+  assert.match(layered.answer, /400 characters left out/);
+  assert.deepEqual([layered.steps, layered.of("tool_call")[0].tries], [2, 2]);
 });

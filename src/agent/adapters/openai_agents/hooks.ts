@@ -57,7 +57,8 @@ function routeTool(tool: FunctionTool): void {
         run: () => invoke(context, input, details),
         record(output): unknown {
           if (typeof output === "string" && output.startsWith(SWALLOWED)) throw new Error(output);
-          return output;
+          // As the model reads it, so that a replay gives it the same.
+          return isObject(output) && output.type === "text" ? output.text ?? output : output;
         },
       });
       return "output" in relayed ? relayed.output : relayed.standIn;

@@ -118,7 +118,7 @@ class Trial {
 
   #send(message) {
     if (!this.open) return;
-    this.#flush();
+    if (message.event?.type !== "log") this.#flush();
     send(message);
   }
 }

@@ -1,0 +1,24 @@
+import process from "node:process";
+import OpenAI from "openai";
+
+const client = new OpenAI();
+const model = process.env.MODEL;
+
+export default async function (ctx) {
+  const messages = [...ctx.messages];
+  const tools = ctx.tools.map(({ name, description, parameters }) => (
+    { type: "function", function: { name, description, parameters } }
+  ));
+  for (;;) {
+    const { choices, usage } = await client.chat.completions.create({ model, messages, tools });
+    const tokens = { input_tokens: usage?.prompt_tokens, output_tokens: usage?.completion_tokens };
+    ctx.emit({ type: "model_call", model, ...tokens });
+    const { message } = choices[0];
+    if (!message.tool_calls?.length) return message.content;
+    messages.push(message);
+    for (const { id, function: call } of message.tool_calls) {
+      const { text } = await ctx.observe(call.name, JSON.parse(call.arguments));
+      messages.push({ role: "tool", tool_call_id: id, content: text });
+    }
+  }
+}
