@@ -407,12 +407,12 @@ Deno.test("a schema is sent in the form that each API enforces", async () => {
   assert.deepEqual((await sent(CHAT, closed)).response_format.json_schema.schema, closed);
 });
 
-Deno.test("any tool names are allowed on the wire, distinct, and read back", () => {
+Deno.test("any tool names are allowed on the wire, distinct, and read back", async () => {
   const name = fc.oneof(
     fc.stringMatching(/^[a._é]{1,3}$/),
     fc.string({ minLength: 1, size: "large" }),
   );
-  fc.assert(
+  await fc.assert(
     fc.property(fc.uniqueArray(name), (names) => {
       const codec = toolNames(names.map((name) => ({ name, description: "", parameters: {} })));
       for (const name of names) {
