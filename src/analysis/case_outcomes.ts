@@ -56,7 +56,7 @@ function outcomeOf(
       ...[
         ...error ? [String(error)] : [],
         ...explain(String(id)),
-        ...answer ? [`answer: ${answer}`] : [],
+        ...answer ? [`the agent said: ${answer}`] : [],
       ]
         .map((line) => `  ${excerpt(line.replace(/\s+/g, " "), TEXT_LENGTH)}`),
     ].join("\n");

@@ -90,6 +90,9 @@ Deno.test("JUnit tells failures from errors, counts them, and keeps text as text
     ["testcase", "failure", "error"].map((tag) => xml.querySelectorAll(tag).length),
     totals,
   );
-  assert.match(text, /message="1 of 2 trials failed: answer">seed 2: answer\n {2}answer: a\|b/);
+  assert.match(
+    text,
+    /message="1 of 2 trials failed: answer">seed 2: answer\n {2}the agent said: a\|b/,
+  );
   assert.match(junitReport(run.head(0)), /errors="1"[^]*nothing ran/);
 });
