@@ -16,3 +16,6 @@ export { loadRun, loadVerdicts } from "../src/run/load_run.ts";
 export { listRuns } from "../src/run/list_runs.ts";
 export { digest } from "../src/run/digest.ts";
 export { repro } from "../src/run/repro.ts";
+export type { Json, JsonObject } from "../src/identity/json.ts";
+export type { Agent, AgentContext } from "../src/harness/agent.ts";
+export type { Tool } from "../src/harness/tool.ts";

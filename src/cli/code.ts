@@ -76,7 +76,7 @@ export async function loadCode(args: Args): Promise<Code> {
   return code;
 }
 
-/** The evaluators that `--evaluator` names, or else those that the modules export, if any. */
+/** The evaluators that `--evaluator` names, if any. */
 export async function namedEvaluators(
   args: Args,
   { registry }: Code,
@@ -164,7 +164,8 @@ function toModel(
   });
 }
 
-function pricesOf(args: Args): { input: number; output: number } | undefined {
+/** The prices that `--prices` gives. */
+export function pricesOf(args: Args): { input: number; output: number } | undefined {
   const prices = args.list("prices")?.map(Number);
   if (prices === undefined) return undefined;
   if (prices.length === 2 && prices.every((price) => price >= 0)) {

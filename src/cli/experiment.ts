@@ -22,6 +22,7 @@ import {
   namedEvaluators,
 } from "./code.ts";
 import type { Args, Flag } from "./command.ts";
+import { FILE_FLAGS, fileOptions } from "./file_flags.ts";
 
 /** The flags of whatever asks live models. */
 export const CONTROL_FLAGS: Record<string, Flag> = {
@@ -57,12 +58,14 @@ export const EXPERIMENT_FLAGS: Record<string, Flag> = {
   audit: { value: "FILE", help: "Add to an audit log in JSON Lines" },
   queue: { value: "URL", help: "Run the trials on the workers of a Valkey or Redis server" },
   ...CONTROL_FLAGS,
+  ...FILE_FLAGS,
 };
 
 /** What a command line asks to be run. */
 export interface Experiment {
   cases: DataFrame;
-  agents: Agent[];
+  /** Made when first read, as some commands need none. */
+  readonly agents: Agent[];
   evaluators: Evaluator[];
   options: RunOptions;
   /** Undefined for a plain file of cases. */
@@ -94,7 +97,7 @@ export async function loadExperiment(
 ): Promise<Experiment> {
   const code = await loadCode(args);
   const benchmark = await benchmarkOf(target, code);
-  const all = benchmark?.cases ?? await loadCases(target);
+  const all = benchmark?.cases ?? await loadCases(target, fileOptions(args));
   const selection = {
     category: args.list("category"),
     tag: args.list("tag"),
@@ -108,7 +111,7 @@ export async function loadExperiment(
   const list = readCases(cases).map((parsed) => parsed.case);
   const evaluators = await namedEvaluators(args, known, list) ?? benchmark?.evaluators ??
     byDefault(cases, code);
-  const agents = namedAgents(args, known, benchmark?.agent ?? "react", all);
+  let agents: Agent[] | undefined;
 
   const hosts = args.list("allow-host"),
     rate = args.number("fault-rate"),
@@ -141,7 +144,15 @@ export async function loadExperiment(
     audit: args.text("audit"),
     queue: args.text("queue"),
   };
-  return { cases, agents, evaluators, options, benchmark };
+  return {
+    cases,
+    evaluators,
+    options,
+    benchmark,
+    get agents(): Agent[] {
+      return agents ??= namedAgents(args, known, benchmark?.agent ?? "react", all);
+    },
+  };
 }
 
 /** What `expected` selects, and what the user's modules export, which wins where names agree. */

@@ -4,7 +4,8 @@ import { parseJson, STRING } from "./json.ts";
 export const QUOTED = String
   .raw`${STRING}|'[^'\\\n]*(?:\\.[^'\\\n]*)*'|[“„][^“„”\n]*[”“]|‘[^‘’\n]*’`;
 
-const token = (bare: string): RegExp => new RegExp(String.raw`\s*(?:([{}[\],:=])|(${QUOTED})|(${bare}))`, "y");
+const token = (bare: string): RegExp =>
+  new RegExp(String.raw`\s*(?:([{}[\],:=])|(${QUOTED})|(${bare}))`, "y");
 // A bare value may hold what ends a key, as 09:30 does.
 const KEY = token(String.raw`[^\n{}[\],:=]+`);
 const VALUE = token(String.raw`[^\n{}[\],]+`);
@@ -15,7 +16,9 @@ function requote(quoted: string): string {
   const inner = quoted.slice(1, -1);
   if (quoted[0] === '"') return quoted;
   if (quoted[0] !== "'") return JSON.stringify(inner);
-  return `"${inner.replace(/\\.|"/g, (part) => part === "\\'" ? "'" : part === '"' ? '\\"' : part)}"`;
+  return `"${
+    inner.replace(/\\.|"/g, (part) => part === "\\'" ? "'" : part === '"' ? '\\"' : part)
+  }"`;
 }
 
 /** Loosely written data, spelled as JSON. */

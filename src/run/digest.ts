@@ -28,7 +28,15 @@ const CANONICAL_COLUMNS = [
 type CanonicalTrial = Pick<TrialRow, typeof CANONICAL_COLUMNS[number]>;
 
 /** What differs between two runs of a deterministic agent. */
-const VOLATILE = ["start_ms", "duration_ms", "cost_usd", "provider_id", "retries", "cache_hit"];
+const VOLATILE = [
+  "start_ms",
+  "duration_ms",
+  "cost_usd",
+  "provider_id",
+  "retries",
+  "cache_hit",
+  "cached_tokens",
+];
 
 /** A transcript without clock readings, costs, provider ids, transport retries, cache hits or logs. */
 export function canonicalEvents(transcriptJson: string): JsonObject[] {

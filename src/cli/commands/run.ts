@@ -12,6 +12,7 @@ import {
   EXPERIMENT_FLAGS,
   loadExperiment,
 } from "../experiment.ts";
+import { FILE_FLAGS } from "../file_flags.ts";
 import { printVerdicts } from "../verdicts.ts";
 
 /** The flags that `repro` needs, to load the same code and cases again. */
@@ -26,6 +27,7 @@ const KEPT = [
   "replay",
   "cache",
   "strict-cache",
+  ...Object.keys(FILE_FLAGS),
 ];
 
 /** `assize run`. */
@@ -43,7 +45,7 @@ export const command: Command = {
     }
     const targets = args.positionals.length > 0 ? args.positionals : [DEFAULT_TARGET];
     const experiments: Experiment[] = [];
-    for (const target of targets) experiments.push(await loadExperiment(args, target));
+    for (const target of targets) experiments.push({ ...await loadExperiment(args, target) });
     const flags = Object.fromEntries(
       KEPT.filter((flag) => args.has(flag)).map((flag) => [flag, args.all(flag)]),
     );

@@ -1,0 +1,7 @@
+import process from "node:process";
+import { defineConfig } from "evalite/config";
+
+export default defineConfig({
+  maxConcurrency: Number(process.env.CONCURRENCY),
+  testTimeout: 600_000,
+});
