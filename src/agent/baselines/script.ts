@@ -10,6 +10,8 @@ export interface CallAct {
   batch: number;
   /** Set if its arguments were made up or altered. */
   invented?: boolean;
+  /** Set if it failed when it was recorded. */
+  failed?: boolean;
 }
 
 /** One thing that a scripted agent does. An answer ends its turn. */
@@ -69,8 +71,10 @@ export function recordScript(events: readonly TrialEvent[], history = 0): Script
   let messages = 0;
   const acts = events.flatMap((event, index): Act[] => {
     switch (event.type) {
-      case "tool_call":
-        return [{ type: "call", tool: event.tool, args: event.args ?? {}, batch: event.batch }];
+      case "tool_call": {
+        const { tool, args = {}, batch, error } = event;
+        return [{ type: "call", tool, args, batch, failed: error !== undefined }];
+      }
       case "message": {
         const next = events[index + 1];
         const sentBack = next?.type === "layer" && next.layer === "verification";

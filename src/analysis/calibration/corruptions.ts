@@ -6,7 +6,7 @@ import {
   withAnswer,
 } from "../../agent/baselines/script.ts";
 import { madeUpCall } from "../../agent/baselines/trivial.ts";
-import { isObject, type Json, tryParseJson } from "../../identity/json.ts";
+import { canonicalJson, isObject, type Json, tryParseJson } from "../../identity/json.ts";
 import type { Rng } from "../../identity/random.ts";
 import { showCall } from "../../score/matching/calls.ts";
 import { findText } from "../../score/matching/text.ts";
@@ -112,12 +112,23 @@ function isTestable({ assumesState, tools }: Subject, tool: string): boolean {
   return !assumesState || tools.some(({ name, readOnly }) => name === tool && readOnly);
 }
 
+/** One of several like tries that failed. A trial with one of them fewer is as right as before. */
+function isFutileRepeat(call: CallAct, calls: readonly CallAct[]): boolean {
+  return call.failed === true &&
+    calls.some((other) =>
+      other !== call && other.tool === call.tool &&
+      canonicalJson(other.args) === canonicalJson(call.args)
+    );
+}
+
 function eachCall(
   subject: Subject,
   spoil: (call: CallAct, index: number, step: string) => Spoiled[],
 ): Spoiled[] {
-  return callsOf(subject.script).flatMap((call, i) =>
-    isTestable(subject, call.tool) ? spoil(call, subject.script.indexOf(call), `step ${i + 1}`) : []
+  return callsOf(subject.script).flatMap((call, i, calls) =>
+    isTestable(subject, call.tool) && !isFutileRepeat(call, calls)
+      ? spoil(call, subject.script.indexOf(call), `step ${i + 1}`)
+      : []
   );
 }
 
