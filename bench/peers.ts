@@ -1,12 +1,12 @@
 // Assize beside promptfoo, evalite and Inspect AI on the same workloads, as whole processes. It
-// installs them from their registries, and needs Node 22.22 or later and Python 3.10 or later.
+// installs them from their registries, and needs Node 22 (22.22 or later) and Python 3.10 or later.
 import { cpSync, existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { assize, type Cost, type Launch, printCosts, printTarget, race, ROOT } from "./_process.ts";
 import { WAIT_MS } from "./overhead/workload.ts";
 
 const HOME = `${homedir()}/.cache/assize-peers`;
-const INSPECT = "inspect-ai";
+const INSPECT = "inspect-ai==0.3.298";
 
 async function shell(program: string, ...args: string[]): Promise<void> {
   const { success } = await new Deno.Command(program, { args, cwd: HOME }).spawn().status;
@@ -35,6 +35,7 @@ function peers(count: number, waitMs: number, concurrency: number): Record<strin
       PROMPTFOO_DISABLE_SHARING: "1",
       PROMPTFOO_DISABLE_REMOTE_GENERATION: "1",
       DO_NOT_TRACK: "1",
+      NODE_OPTIONS: "--import=./no_beacon.mjs",
     },
   });
   return {
