@@ -17,3 +17,13 @@ export {
 } from "../src/model/provider/openai_compatible.ts";
 export type { ProviderOptions } from "../src/model/provider/provider_model.ts";
 export { estimateCost, type EstimateOptions } from "../src/run/estimate_cost.ts";
+export type { ControlOptions } from "../src/model/controls.ts";
+export type {
+  AssistantMessage,
+  ChatMessage,
+  ChatReply,
+  ChatRequest,
+  Model,
+  RequestedCall,
+  ToolSpec,
+} from "../src/model/model.ts";
