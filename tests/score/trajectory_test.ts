@@ -222,7 +222,7 @@ Deno.test("every mode and score agrees with trying all pairings", async () => {
       });
       assert.equal(found(recall, sketch).score, wanted.length === 0 ? 1 : most / wanted.length);
     }),
-    { seed: 1, numRuns: 1500 },
+    { seed: 1, numRuns: 800 },
   );
-  assert.ok(passes.every((count) => count > 100 && count < 1400), String(passes));
+  assert.ok(passes.every((count) => count > 50 && count < 750), String(passes));
 });

@@ -121,13 +121,10 @@ export function fromExpected(
 ): Attempt {
   const { expected } = testCase;
   const { text, doubt } = bestAnswer(expected ?? {}, sampler);
-  const calls = bestCalls(testCase, tools, sampler);
-  const script = toScript(calls, text);
+  const script = toScript(bestCalls(testCase, tools, sampler), text);
   if (expected === undefined) return { script, doubt: "it has no expected" };
-  if (expected.rubric !== undefined) return { script, doubt: "a rubric does not state an answer" };
-  const stated = [...expected.tool_args ?? [], ...expected.golden_trajectory?.calls.flat() ?? []];
-  const guessed = stated.some((call) =>
-    "result" in call && calls.some(({ tool, invented }) => invented && tool === call.tool)
-  );
-  return { script, doubt: guessed ? "it expects a result, and not the arguments for it" : doubt };
+  return {
+    script,
+    doubt: expected.rubric === undefined ? doubt : "a rubric does not state an answer",
+  };
 }

@@ -112,7 +112,7 @@ function numberProblem(check: CheckOf<"numeric">, answer: string): string | unde
 }
 
 function schemaProblem(
-  check: CheckOf<"schema"> & { within?: boolean },
+  check: CheckOf<"schema">,
   answer: string,
 ): string | undefined {
   const whole = readJsonAnswer(answer);

@@ -32,16 +32,12 @@ export interface Wanted {
   group: Span;
   /** Absent where any arguments do. */
   pattern?: Pattern;
-  /** Absent where any result does. */
-  returns?: Pattern;
 }
 
 /** A call that was made. `step` counts from 1. */
 export interface Made {
   tool: string;
   args: Json | undefined;
-  /** Undefined if it failed or was never answered. */
-  result: Json | undefined;
   step: number;
   batch: Span;
 }
@@ -65,8 +61,7 @@ export function wantedCalls(calls: Trajectory["calls"], rules: CallRules): Wante
     for (const call of Array.isArray(entry) ? entry : [entry]) {
       step++;
       if (rules.ignoreTools?.includes(call.tool)) continue;
-      const pattern = argsPattern(call, rules);
-      group.end = wanted.push({ call, step, group, pattern, returns: resultPattern(call) });
+      group.end = wanted.push({ call, step, group, pattern: argsPattern(call, rules) });
     }
   }
   return wanted;
@@ -86,15 +81,6 @@ function argsPattern({ tool, args, match }: ExpectedCall, rules: CallRules): Pat
   };
 }
 
-/** An imported result is often JSON text, which is read as the value that it holds. */
-function resultPattern({ result }: ExpectedCall & { result?: Json }): Pattern | undefined {
-  if (result === undefined) return undefined;
-  const pattern = toPattern(result, true);
-  return (actual, log) =>
-    pattern(actual) ||
-    pattern(typeof actual === "string" ? tryParseJson(actual) ?? actual : actual, log);
-}
-
 /** A trial's calls, each with its batch. It throws if it lacks the evidence that `wanted` needs. */
 export function madeCalls(result: TrialResult, wanted: Wanted[], rules: CallRules): Made[] {
   const events = result.toolCalls;
@@ -108,27 +94,16 @@ export function madeCalls(result: TrialResult, wanted: Wanted[], rules: CallRule
     if (compared.has(tool) && (args === undefined || !result.has("arguments"))) {
       throw new Error(`the trial did not capture the arguments of step ${index + 1}, ${tool}`);
     }
-    const unanswered = event.result === undefined && event.error === undefined;
-    if (unanswered && wanted.some(({ call, returns }) => returns && call.tool === tool)) {
-      throw new Error(`the trial did not capture the result of step ${index + 1}, ${tool}`);
-    }
     if (event.batch !== lastBatch) batch = { start: made.length, end: made.length };
     lastBatch = event.batch;
-    batch.end = made.push({
-      tool,
-      args: argsOf(event),
-      result: event.result,
-      step: index + 1,
-      batch,
-    });
+    batch.end = made.push({ tool, args: argsOf(event), step: index + 1, batch });
   });
   return made;
 }
 
 /** Whether a call that was made is one that was expected. */
-export function fits({ call, pattern, returns }: Wanted, made: Made): boolean {
-  return call.tool === made.tool && (pattern?.(made.args) ?? true) &&
-    (returns?.(made.result) ?? true);
+export function fits({ call, pattern }: Wanted, made: Made): boolean {
+  return call.tool === made.tool && (pattern === undefined || pattern(made.args));
 }
 
 /** Of some calls, the one to the same tool whose arguments differ least, and how they do. */
@@ -136,17 +111,16 @@ export function nearestMiss(
   wanted: Wanted,
   candidates: Iterable<Made>,
 ): { made: Made; why: string } | undefined {
-  let best: { made: Made; noun: string; log: Difference[] } | undefined;
+  let best: { made: Made; log: Difference[] } | undefined;
   for (const made of candidates) {
     if (made.tool !== wanted.call.tool) continue;
     const log: Difference[] = [];
-    const noun = wanted.pattern?.(made.args, log) === false ? "argument" : "result";
-    if (noun === "result") wanted.returns?.(made.result, log);
-    if (log.length > 0 && log.length < (best?.log.length ?? Infinity)) best = { made, noun, log };
+    wanted.pattern?.(made.args, log);
+    if (log.length > 0 && log.length < (best?.log.length ?? Infinity)) best = { made, log };
   }
   if (best === undefined) return undefined;
-  const { made, noun, log } = best;
-  const differences = log.slice(0, 3).map((each) => describeDifference(noun, each));
+  const differences = best.log.slice(0, 3).map((each) => describeDifference("argument", each));
+  const { made } = best;
   return { made, why: `step ${made.step}, ${made.tool}: ${differences.join(" and ")}` };
 }
 
