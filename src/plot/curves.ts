@@ -47,6 +47,7 @@ export function curvePlot(
   const groups = groupsOf(points);
   const split = crowded(points);
   const across = split ? Math.min(groups.length, Math.floor((width - 50) / PANEL.width)) : 1;
+  const down = Math.ceil(groups.length / across);
   const panelWidth = (width - 50) / across;
   const panel = (group: string): number => groups.indexOf(group);
   const facets = split && {
@@ -58,7 +59,7 @@ export function curvePlot(
   const [dashed, solid] = [true, false].map((is) => points.filter((p) => !!p.dashed === is));
   const r = points.length / groups.length > panelWidth / 10 ? 2.5 : 4;
   return {
-    height: split ? Math.ceil(groups.length / across) * PANEL.height + 110 : 320,
+    height: split ? down * PANEL.height + 110 : 320,
     marginTop: split ? 30 : 16,
     marginLeft: 42,
     marginRight: 16,
@@ -73,7 +74,7 @@ export function curvePlot(
     },
     y: { ...RATE, ticks: split ? 2 : 5, grid: true, label: null, tickSize: 0, tickPadding: 6 },
     ...split
-      ? { fx: { ...FACET, paddingInner: 0.08 }, fy: { ...FACET, paddingInner: 0.3 } }
+      ? { fx: { ...FACET, paddingInner: 0.08 }, fy: { ...FACET, paddingInner: down > 1 ? 0.3 : 0 } }
       : { color: { type: "ordinal", domain: groups, range: SERIES } },
     marks: [
       Plot.ruleX(points.filter(({ low }) => typeof low === "number"), {

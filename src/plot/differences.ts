@@ -3,7 +3,7 @@ import { column, requireColumns, toRows } from "../frame/columns.ts";
 import { InputError } from "../input/errors.ts";
 import { unknownName } from "../input/nearest.ts";
 import type { Figure } from "./chart.ts";
-import { hasColumn } from "./groups.ts";
+import { hasColumn, type RowNames } from "./groups.ts";
 import { measureStyle } from "./measures.ts";
 import { BAD, GOOD, MUTED, UNKNOWN } from "./palette.ts";
 import { estimateMarks, rowPlot, span, type TextColumn } from "./rows.ts";
@@ -13,9 +13,7 @@ interface Difference {
   delta: number | null;
   ci_low: number | null;
   ci_high: number | null;
-  p_value?: number | null;
-  p_adjusted?: number | null;
-  significant?: boolean | null;
+  p_adjusted: number | null;
 }
 
 /** The rows of a frame that are about one measure: the one asked for, or else its first. */
@@ -42,36 +40,32 @@ export function pValue(p: number | null): string {
 export function differenceFigure(
   table: DataFrame,
   measure: string,
-  labels: readonly string[],
+  names: RowNames,
   last?: TextColumn,
 ): Pick<Figure, "legend" | "caption" | "empty" | "draw"> {
-  const adjusted = hasColumn(table, "p_adjusted") && hasColumn(table, "significant");
   const rows = toRows<Difference>(table, "differences", [
     "n",
     "delta",
     "ci_low",
     "ci_high",
-    ...adjusted ? ["p_adjusted", "significant"] as const : ["p_value"] as const,
+    "p_adjusted",
   ]);
+  const significant = hasColumn(table, "significant")
+    ? column<boolean | null>(table, "significant")
+    : rows.map(({ p_adjusted }) => p_adjusted !== null && p_adjusted < 0.05);
   const { name, quality, change } = measureStyle(measure);
-  const estimates = rows.map(({ delta, ci_low, ci_high, significant }) => ({
+  const estimates = rows.map(({ delta, ci_low, ci_high }, i) => ({
     value: delta,
     low: ci_low,
     high: ci_high,
-    color: !(adjusted ? significant : ci_low! > 0 || ci_high! < 0)
-      ? UNKNOWN
-      : delta! > 0 === quality
-      ? GOOD
-      : BAD,
+    color: !significant[i] ? UNKNOWN : delta! > 0 === quality ? GOOD : BAD,
   }));
   const reach = Math.max(
     0,
     ...estimates.flatMap((e) => [e.value, e.low, e.high]).map((x) => Math.abs(x ?? 0)),
   ) || 1;
   return {
-    caption: `Paired by case. Lines are confidence intervals; p is ${
-      adjusted ? "adjusted by Holm's method" : "not adjusted"
-    }.`,
+    caption: "Paired by case. Lines are confidence intervals; p is adjusted by Holm's method.",
     legend: [
       { label: quality ? "better" : "lower", shape: "dot", color: GOOD },
       { label: quality ? "worse" : "higher", shape: "dot", color: BAD },
@@ -80,17 +74,18 @@ export function differenceFigure(
     empty: rows.length === 0,
     draw: (Plot, width) =>
       rowPlot(Plot, width, {
-        labels,
+        names,
         x: {
-          domain: [-reach * 1.05, reach * 1.05],
-          ticks: 4,
+          domain: [-reach, reach],
+          ticks: 3,
+          nice: 4,
           tickFormat: (delta) => change(delta).replace(/\.0$/, ""),
           label: `Change in ${name}${measure === "pass_rate" ? " (points)" : ""}`,
         },
         columns: [
           ["Change", rows.map(({ delta }) => delta === null ? "unknown" : change(delta))],
           ["Interval", rows.map((row) => span(row.ci_low, row.ci_high, change))],
-          ["p", rows.map((row) => pValue(row.p_adjusted ?? row.p_value ?? null))],
+          ["p", rows.map((row) => pValue(row.p_adjusted))],
           last ?? ["Cases", rows.map((row) => row.n.toLocaleString("en-US"))],
         ],
         marks: [Plot.ruleX([0], { stroke: MUTED }), estimateMarks(Plot, estimates)],

@@ -38,6 +38,24 @@ export function nameGroups(frame: DataFrame, by: readonly string[]): GroupNames 
   return { labels: Array.from({ length: frame.height }, label), shared: shared.join(" · ") };
 }
 
+/** The names of a chart's rows. */
+export interface RowNames {
+  labels: readonly string[];
+  /** For each row, the heading that it comes under. */
+  sections?: readonly string[];
+}
+
+/** Like {@link nameGroups}, but what runs of neighbouring rows share becomes their heading. */
+export function nameRows(frame: DataFrame, by: readonly string[]): RowNames & { shared: string } {
+  const { labels, shared } = nameGroups(frame, by);
+  const varying = by.filter((name) => frame.getColumn(name).nUnique() > 1);
+  if (varying.length < 2) return { labels, shared };
+  const sections = nameGroups(frame, varying.slice(0, -1)).labels;
+  const headings = sections.filter((section, row) => section !== sections[row - 1]);
+  if (headings.length > labels.length / 2) return { labels, shared };
+  return { labels: nameGroups(frame, varying.slice(-1)).labels, sections, shared };
+}
+
 /** A warning, if the `model` column of any of these frames says "simulated". */
 export function simulatedNotice(...frames: DataFrame[]): string | undefined {
   const models = frames.filter((frame) => frame.columns.includes("model"))

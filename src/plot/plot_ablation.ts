@@ -2,7 +2,7 @@ import type { DataFrame } from "nodejs-polars";
 import { toRows } from "../frame/columns.ts";
 import { type Chart, toChart } from "./chart.ts";
 import { differenceFigure, ofMeasure } from "./differences.ts";
-import { columnsBefore, nameGroups, simulatedNotice } from "./groups.ts";
+import { columnsBefore, nameRows, simulatedNotice } from "./groups.ts";
 import type { DifferenceChartOptions } from "./plot_comparison.ts";
 import { percent } from "./text.ts";
 
@@ -22,17 +22,17 @@ export function plotAblation(effects: DataFrame, options: DifferenceChartOptions
   const what = "effects, from ablate";
   const { table, measure } = ofMeasure(effects, what, options.measure);
   const rows = toRows<{ n: number; acted_rate: number | null }>(table, what, ["n", "acted_rate"]);
-  const { labels, shared } = nameGroups(table, columnsBefore(table, "measure"));
+  const { shared, ...names } = nameRows(table, columnsBefore(table, "measure"));
   const acted = rows.map(({ acted_rate }) => acted_rate === null ? "–" : percent(acted_rate));
-  const figure = differenceFigure(table, measure, labels, ["Acted", acted]);
+  const figure = differenceFigure(table, measure, names, ["Acted", acted]);
   const cases = [...new Set(rows.map(({ n }) => n))].sort((a, b) => a - b);
   const size = cases.length > 1 ? `${cases[0]} to ${cases.at(-1)}` : cases[0];
   return toChart({
-    title: "Each variant against the baseline",
+    title: "Ablation effects",
     subtitle: [shared, size !== undefined && `cases: ${size}`].filter(Boolean).join(" · "),
     notice: simulatedNotice(effects),
     ...figure,
     caption:
-      `${figure.caption} Acted is the share of baseline trials in which the layer did something.`,
+      `${figure.caption} Each variant is set against the full agent; Acted is the share of its trials in which the layer did something.`,
   }, options);
 }

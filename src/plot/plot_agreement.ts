@@ -1,7 +1,7 @@
 import type { DataFrame } from "nodejs-polars";
 import { toRows } from "../frame/columns.ts";
 import { type Chart, type ChartOptions, toChart } from "./chart.ts";
-import { nameGroups, simulatedNotice } from "./groups.ts";
+import { nameRows, simulatedNotice } from "./groups.ts";
 import { COLORS, MUTED } from "./palette.ts";
 import { byIndex, estimateMarks, rowPlot, zoomedRate } from "./rows.ts";
 import { decimal, percent, signed } from "./text.ts";
@@ -41,7 +41,7 @@ export function plotAgreement(agreements: DataFrame, options: ChartOptions = {})
     "bias",
     "reference_rate",
   ]);
-  const { labels, shared } = nameGroups(agreements, ["metric", "juror"]);
+  const { shared, ...names } = nameRows(agreements, ["metric", "juror"]);
   const estimates = rows.map((row) => ({
     value: row.accuracy,
     low: row.ci_low,
@@ -61,7 +61,7 @@ export function plotAgreement(agreements: DataFrame, options: ChartOptions = {})
     empty: rows.length === 0,
     draw: (Plot, width) =>
       rowPlot(Plot, width, {
-        labels,
+        names,
         x: { ...zoomedRate([...estimates, ...floors]), label: "Accuracy" },
         columns: [
           ["Accuracy", rows.map((row) => percent(row.accuracy, 1))],

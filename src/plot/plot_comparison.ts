@@ -1,7 +1,7 @@
 import type { DataFrame } from "nodejs-polars";
 import { type Chart, type ChartOptions, toChart } from "./chart.ts";
 import { differenceFigure, ofMeasure } from "./differences.ts";
-import { columnsBefore, nameGroups, simulatedNotice } from "./groups.ts";
+import { columnsBefore, nameRows, simulatedNotice } from "./groups.ts";
 
 /** The options of a chart of differences. */
 export interface DifferenceChartOptions extends ChartOptions {
@@ -23,12 +23,12 @@ export interface DifferenceChartOptions extends ChartOptions {
 export function plotComparison(comparison: DataFrame, options: DifferenceChartOptions = {}): Chart {
   const { table, measure } = ofMeasure(comparison, "differences, from compare", options.measure);
   const by = columnsBefore(table, "measure");
-  const { labels, shared } = nameGroups(table, by.filter((name) => name !== "versus"));
+  const { shared, ...names } = nameRows(table, by.filter((name) => name !== "versus"));
   const baselines = by.includes("versus") ? table.getColumn("versus").unique().dropNulls() : [];
   return toChart({
     title: `Change from ${baselines.length === 1 ? baselines[0] : "the baseline"}`,
     subtitle: shared,
     notice: simulatedNotice(comparison),
-    ...differenceFigure(table, measure, labels),
+    ...differenceFigure(table, measure, names),
   }, options);
 }

@@ -1,7 +1,7 @@
 import type { DataFrame } from "nodejs-polars";
 import { toRows } from "../frame/columns.ts";
 import { type Chart, type ChartOptions, toChart } from "./chart.ts";
-import { nameGroups, simulatedNotice } from "./groups.ts";
+import { nameRows, simulatedNotice } from "./groups.ts";
 import { COLORS } from "./palette.ts";
 import { estimateMarks, rowPlot, zoomedRate } from "./rows.ts";
 import { decimal, percent } from "./text.ts";
@@ -36,7 +36,7 @@ export function plotConsensus(methods: DataFrame, options: ChartOptions = {}): C
     "ci_high",
     "kappa",
   ]);
-  const { labels, shared } = nameGroups(methods, ["metric", "method"]);
+  const { shared, ...names } = nameRows(methods, ["metric", "method"]);
   const estimates = rows.map((row) => ({
     value: row.accuracy,
     low: row.ci_low,
@@ -56,7 +56,7 @@ export function plotConsensus(methods: DataFrame, options: ChartOptions = {}): C
     empty: rows.length === 0,
     draw: (Plot, width) =>
       rowPlot(Plot, width, {
-        labels,
+        names,
         x: { ...zoomedRate(estimates), label: "Accuracy" },
         columns: [
           ["Accuracy", rows.map((row) => percent(row.accuracy, 1))],

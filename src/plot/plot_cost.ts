@@ -31,6 +31,13 @@ function defaultMeasure(verdicts: DataFrame): string {
   return known("cost_usd") ? "cost_usd" : known("input_tokens") ? "tokens" : "steps";
 }
 
+/** From zero, unless that would crowd the points into one corner. */
+function costRange(least: number, most: number): [number, number] {
+  if (least < most / 2 || least === most) return [0, most * 1.1 || 1];
+  const margin = Math.max(most - least, most / 10) * 0.3;
+  return [least - margin, most + margin];
+}
+
 /**
  * Pass rate against the mean cost of a trial. A line joins the groups that no other beats on both.
  *
@@ -85,7 +92,7 @@ export function plotCost(verdicts: DataFrame, options: CostChartOptions = {}): C
       ...MARGINS,
       height: 360,
       x: {
-        domain: [0, points.at(-1)!.cost * 1.1 || 1],
+        domain: costRange(points[0].cost, points.at(-1)!.cost),
         label: `Mean ${name} of a trial`,
         labelAnchor: "center",
         labelArrow: false,
@@ -122,6 +129,7 @@ export function plotCost(verdicts: DataFrame, options: CostChartOptions = {}): C
         Plot.dot(points, {
           ...place,
           r: 5,
+          sort: { value: "beaten", order: "descending" },
           fill: color,
           stroke: PAPER,
           title: ({ label, value, cost }) => `${label}: ${percent(value, 1)}, ${format(cost)}`,

@@ -39,7 +39,7 @@ export function plotFailures(verdicts: DataFrame, options: GroupedChartOptions =
   );
   const bars: Figure["draw"] = (Plot, width) =>
     rowPlot(Plot, width, {
-      labels: names,
+      names: { labels: names },
       x: {
         ...RATE,
         domain: [0, cells[0].share],

@@ -1,7 +1,7 @@
 import type { DataFrame } from "nodejs-polars";
 import { toRows } from "../frame/columns.ts";
 import { type Chart, type ChartOptions, toChart } from "./chart.ts";
-import { nameGroups } from "./groups.ts";
+import { nameRows } from "./groups.ts";
 import { COLORS, GOOD } from "./palette.ts";
 import { estimateMarks, RATE, type RatedRow, rateEstimate, rowPlot, span } from "./rows.ts";
 import { percent } from "./text.ts";
@@ -30,12 +30,12 @@ export function plotLadder(ladder: DataFrame, options: ChartOptions = {}): Chart
     "ci_low",
     "ci_high",
   ]);
-  const { labels, shared } = nameGroups(ladder, ["benchmark", "agent"]);
+  const { shared, ...names } = nameRows(ladder, ["benchmark", "agent"]);
   const colors = { trivial: COLORS.orange, oracle: GOOD };
   return toChart({
     title: "Weak agents on this benchmark",
     subtitle: shared,
-    caption: "These agents are scripted, and use no model. Lines are confidence intervals.",
+    caption: "These agents are simulated, and use no real model. Lines are confidence intervals.",
     legend: [
       { label: "trivial: should fail", shape: "dot", color: colors.trivial },
       { label: "oracle: should rise with its skill", shape: "dot", color: colors.oracle },
@@ -43,7 +43,7 @@ export function plotLadder(ladder: DataFrame, options: ChartOptions = {}): Chart
     empty: rows.length === 0,
     draw: (Plot, width) =>
       rowPlot(Plot, width, {
-        labels,
+        names,
         x: { ...RATE, label: "Cases passed" },
         columns: [
           ["Rate", rows.map((row) => percent(row.pass_rate, 1))],

@@ -2,7 +2,7 @@ import type { DataFrame } from "nodejs-polars";
 import { summarize, type SummarizeOptions, type Summary } from "../analysis/summarize.ts";
 import { toRows } from "../frame/columns.ts";
 import { type Chart, type ChartOptions, toChart } from "./chart.ts";
-import { columnsBefore, hasColumn, nameGroups, simulatedNotice } from "./groups.ts";
+import { columnsBefore, hasColumn, nameRows, simulatedNotice } from "./groups.ts";
 import { UNKNOWN } from "./palette.ts";
 import {
   byIndex,
@@ -42,7 +42,7 @@ export function plotPassRate(verdicts: DataFrame, options: PassRateChartOptions 
     "pass_rate_min",
     "pass_rate_max",
   ]);
-  const { labels, shared } = nameGroups(table, columnsBefore(table, "n"));
+  const { shared, ...names } = nameRows(table, columnsBefore(table, "n"));
   // A summary does not say at what level its intervals were made.
   const level = table === verdicts ? "" : `${percent(1 - (options.alpha ?? 0.05))} `;
   const unknown = rows.some((row) => row.n_unknown > 0);
@@ -65,7 +65,7 @@ export function plotPassRate(verdicts: DataFrame, options: PassRateChartOptions 
     empty: rows.length === 0,
     draw: (Plot, width) =>
       rowPlot(Plot, width, {
-        labels,
+        names,
         x: { ...RATE, label: "Cases passed" },
         columns: [
           ["Rate", rows.map((row) => percent(row.pass_rate, 1))],

@@ -2,7 +2,7 @@ import type { DataFrame } from "nodejs-polars";
 import { stability, type StabilityOptions } from "../analysis/stability.ts";
 import { column, toRows } from "../frame/columns.ts";
 import { type Chart, type ChartOptions, toChart } from "./chart.ts";
-import { columnsBefore, nameGroups, simulatedNotice } from "./groups.ts";
+import { columnsBefore, nameRows, simulatedNotice } from "./groups.ts";
 import { measureStyle, sentence } from "./measures.ts";
 import { GOOD, INK } from "./palette.ts";
 import { byIndex, rowPlot, span, type TextColumn, zoomedRate } from "./rows.ts";
@@ -66,7 +66,7 @@ export function plotStability(verdicts: DataFrame, options: StabilityChartOption
     ({ dy }) => dy,
   );
   const { name, quality, format } = measureStyle(measure);
-  const { labels, shared } = nameGroups(table, by);
+  const { shared, ...names } = nameRows(table, by);
   const unknowns: TextColumn = ["Unknown", rows.map((row) => String(row.n_unknown))];
   return toChart({
     title: `${sentence(name)} over seeds`,
@@ -80,7 +80,7 @@ export function plotStability(verdicts: DataFrame, options: StabilityChartOption
     empty: rows.length === 0,
     draw: (Plot, width) =>
       rowPlot(Plot, width, {
-        labels,
+        names,
         rowHeight: 36,
         x: {
           ...quality ? zoomedRate(seeds) : { zero: true, nice: true, ticks: 4 },

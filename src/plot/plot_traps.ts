@@ -1,7 +1,7 @@
 import type { DataFrame } from "nodejs-polars";
 import { toRows } from "../frame/columns.ts";
 import { type Chart, type ChartOptions, toChart } from "./chart.ts";
-import { columnsBefore, nameGroups, simulatedNotice } from "./groups.ts";
+import { columnsBefore, nameRows, simulatedNotice } from "./groups.ts";
 import { COLORS, GOOD } from "./palette.ts";
 import {
   byIndex,
@@ -42,7 +42,7 @@ export function plotTraps(families: DataFrame, options: ChartOptions = {}): Char
     "median_turn",
     "twin_pass_rate",
   ]);
-  const { labels, shared } = nameGroups(families, columnsBefore(families, "n"));
+  const { shared, ...names } = nameRows(families, columnsBefore(families, "n"));
   const unknowns: TextColumn = ["Unknown", rows.map((row) => String(row.n_unknown))];
   return toChart({
     title: "Traps resisted, by family",
@@ -56,7 +56,7 @@ export function plotTraps(families: DataFrame, options: ChartOptions = {}): Char
     empty: rows.length === 0,
     draw: (Plot, width) =>
       rowPlot(Plot, width, {
-        labels,
+        names,
         x: { ...RATE, label: "Share" },
         columns: [
           ["Resisted", rows.map((row) => percent(row.pass_rate))],

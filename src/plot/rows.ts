@@ -1,6 +1,7 @@
 import type { Markish, PlotOptions, ScaleOptions } from "@observablehq/plot";
 import { extent } from "simple-statistics";
 import type { PlotLibrary } from "./chart.ts";
+import type { RowNames } from "./groups.ts";
 import { GOOD, MUTED, PAPER } from "./palette.ts";
 import { fit, percent, widest } from "./text.ts";
 
@@ -19,7 +20,7 @@ export type TextColumn = [heading: string, cells: string[]];
 
 /** A chart with one labelled row an item. Marks place themselves by the item's index, as `y`. */
 export interface RowLayout {
-  labels: readonly string[];
+  names: RowNames;
   /** In falling order of need: the last are left out when there is no room. */
   columns: readonly TextColumn[];
   x: ScaleOptions;
@@ -32,7 +33,12 @@ export const byIndex = (_: unknown, index: number): number => index;
 
 /** Labels at the left, a plot in the middle and a table at the right, as in a forest plot. */
 export function rowPlot(Plot: PlotLibrary, width: number, layout: RowLayout): PlotOptions {
-  const { labels, x, marks, rowHeight = 26 } = layout;
+  const { names: { labels, sections = [] }, x, marks, rowHeight = 26 } = layout;
+  // A heading has a place of its own on the y scale, just before its first row.
+  const headings = sections.flatMap((text, row) =>
+    text === sections[row - 1] ? [] : { text, y: row - 0.5 }
+  );
+  const places = [...labels.keys(), ...headings.map(({ y }) => y)].sort((a, b) => a - b);
   const shown = labels.map((label) => fit(label, width * 0.36));
   const marginLeft = widest(shown) + COLUMN_GAP + 4;
   let marginRight = COLUMN_GAP;
@@ -49,7 +55,7 @@ export function rowPlot(Plot: PlotLibrary, width: number, layout: RowLayout): Pl
     );
   }
   return {
-    height: labels.length * rowHeight + 66,
+    height: places.length * rowHeight + 66,
     marginTop: 26,
     marginBottom: 40,
     marginLeft,
@@ -61,9 +67,9 @@ export function rowPlot(Plot: PlotLibrary, width: number, layout: RowLayout): Pl
       labelAnchor: "center",
       labelArrow: false,
       ...x,
-      ...width - marginLeft - marginRight < 230 && { ticks: 2 },
+      ...width - marginLeft - marginRight < 230 && x.ticks === RATE.ticks && { ticks: 2 },
     },
-    y: { type: "band", domain: labels.map(byIndex), padding: 0.3, axis: null, round: false },
+    y: { type: "band", domain: places, padding: 0.3, axis: null, round: false },
     marks: [
       Plot.text(labels, {
         y: byIndex,
@@ -72,6 +78,16 @@ export function rowPlot(Plot: PlotLibrary, width: number, layout: RowLayout): Pl
         frameAnchor: "left",
         textAnchor: "end",
         dx: -COLUMN_GAP,
+      }),
+      Plot.text(headings, {
+        y: "y",
+        text: ({ text }) => fit(text, width / 1.1),
+        frameAnchor: "left",
+        dx: -marginLeft,
+        dy: 2,
+        fontWeight: "bold",
+        stroke: PAPER,
+        fill: "currentColor",
       }),
       ...marks,
       ...table,

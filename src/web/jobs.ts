@@ -18,7 +18,8 @@ const requestSchema = z.strictObject({
   benchmark: name,
   agent: name.optional(),
   model: name.optional(),
-  seeds: z.array(z.int().nonnegative()).min(1).max(MOST_SEEDS).default([1]),
+  seeds: z.array(z.int().nonnegative()).min(1).max(MOST_SEEDS)
+    .refine((seeds) => new Set(seeds).size === seeds.length, "must not repeat a seed").default([1]),
   limit: z.int().positive().optional(),
   label: name.regex(/^\P{Cc}+$/u, "must be one line of text").optional(),
 });

@@ -1,13 +1,14 @@
 import { join } from "node:path";
 import { HTTPException } from "hono/http-exception";
 import pl, { type DataFrame } from "nodejs-polars";
-import { toFrame } from "../frame/columns.ts";
+import { column, toFrame } from "../frame/columns.ts";
 import { VERDICT_COLUMNS } from "../frame/schemas.ts";
 import { InputError } from "../input/errors.ts";
 import { storedDetails } from "../report/stored_detail.ts";
 import type { TrialDetail } from "../report/trial_html.ts";
 import { type RunStatus, statusOf } from "../run/list_runs.ts";
-import { readVerdicts } from "../run/load_run.ts";
+import { decideStored, toVerdictRow } from "../score/verdict.ts";
+import { readTrials } from "../store/read_run.ts";
 import { findRuns, openRun, scanRuns, storedIds, type StoredRun } from "../store/runs.ts";
 import { SCORES_FILE, TRIALS_FILE } from "../store/trial_index.ts";
 
@@ -24,6 +25,15 @@ export interface Readable {
 
 function notFound(message: string): HTTPException {
   return new HTTPException(404, { message });
+}
+
+/** A run's verdicts without their answers, which may be long and which no summary reads. */
+async function lightVerdicts(run: StoredRun): Promise<DataFrame> {
+  const rows = await Array.fromAsync(readTrials(run), (stored) => ({
+    ...toVerdictRow(stored.trial, decideStored(stored, run), run.manifest.planned_trials),
+    answer: null,
+  }));
+  return toFrame(VERDICT_COLUMNS, rows);
 }
 
 /** How a run stands. */
@@ -108,8 +118,12 @@ export class Runs {
 
   /** The verdicts that a reference names, for a judgement, which must not rest on a part of them. */
   async allVerdicts(ref: string): Promise<DataFrame> {
-    const { verdicts, damage } = await this.verdicts(await this.find(ref));
+    const runs = await this.find(ref);
+    const { verdicts, damage } = await this.verdicts(runs);
     if (damage.length > 0) throw new InputError(damage[0]);
+    const seen = new Set(column(verdicts, "run_id"));
+    const empty = runs.find(({ manifest }) => !seen.has(manifest.run_id));
+    if (empty) throw new InputError(`Cannot judge ${ref}: no trial of run ${empty.id} has ended`);
     return verdicts;
   }
 
@@ -119,9 +133,7 @@ export class Runs {
     );
     const stamp = JSON.stringify([run.manifest, files.map((file) => [file?.size, file?.mtime])]);
     const cached = this.#cache.get(run.id);
-    const verdicts = cached?.stamp === stamp
-      ? cached.verdicts
-      : (await readVerdicts([run])).select(...Object.keys(VERDICT_COLUMNS));
+    const verdicts = cached?.stamp === stamp ? cached.verdicts : await lightVerdicts(run);
     this.#cache.delete(run.id);
     this.#cache.set(run.id, { stamp, verdicts });
     let held = 0;

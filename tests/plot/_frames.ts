@@ -1,3 +1,4 @@
+import * as assize from "../../mod.ts";
 import { toFrame } from "../../src/frame/columns.ts";
 import { VERDICT_COLUMNS } from "../../src/frame/schemas.ts";
 import { hashValue } from "../../src/identity/hash.ts";
@@ -46,4 +47,87 @@ export function madeUpVerdicts(
     })
   );
   return toFrame(VERDICT_COLUMNS, rows);
+}
+
+export function longNames(count: number) {
+  return Array.from(
+    { length: count },
+    (_, i) => `${"A Very Wide and long name, ".repeat(4)}number ${i}`,
+  );
+}
+
+/** All the charts, each of one group for each name. One name gives frames of one row. */
+export function everyChart(names: string[], options: assize.ChartOptions = {}) {
+  const size = names.length > 1 ? 3 : 1;
+  const verdicts = madeUpVerdicts(names, { cases: size, seeds: size });
+  const some = madeUpVerdicts(["baseline"], { cases: size, seeds: size });
+  const ballots = assize.toBallots(
+    names.flatMap((juror, i) =>
+      Array.from(
+        { length: size },
+        (_, trial) => ({ trial_id: `t${trial}`, juror, passed: chance(i, trial) < 0.6 }),
+      )
+    ),
+  );
+  const labels = assize.pl.DataFrame({
+    trial_id: ["t0", "t1", "t2"].slice(0, size),
+    label: [true, false, true].slice(0, size),
+  });
+  /** A frame of results: its columns of text, of which the last names the row, then its figures. */
+  const results = (text: Record<string, string>, figures: string[]) => {
+    const lead = Object.keys(text).filter((name) => name !== "measure").at(-1)!;
+    const schema = Object.fromEntries([
+      ...Object.keys(text).map((name) => [name, "string"]),
+      ...["n", "n_unknown", "ci_low", "ci_high", ...figures].map((name) => [name, "float"]),
+    ]);
+    return toFrame(
+      schema,
+      names.map((name, i) => {
+        const value = 0.1 + 0.8 * chance(i);
+        const middle = Object.fromEntries(
+          figures.map((figure) => [figure, Number(value.toFixed(2))]),
+        );
+        return {
+          ...text,
+          ...middle,
+          [lead]: name,
+          n: 20,
+          n_unknown: 0,
+          ci_low: value - 0.1,
+          ci_high: value + 0.1,
+        };
+      }),
+    );
+  };
+  const comparison = assize.compare(some, names.length > 0 ? verdicts : some).head(
+    names.length * 5,
+  );
+  return {
+    passRate: assize.plotPassRate(verdicts, options),
+    stability: assize.plotStability(verdicts, options),
+    passK: assize.plotPassK(verdicts, options),
+    caseGrid: assize.plotCaseGrid(verdicts, options),
+    failures: assize.plotFailures(verdicts, options),
+    cost: assize.plotCost(verdicts, options),
+    trend: assize.plotTrend(verdicts, options),
+    comparison: assize.plotComparison(comparison, options),
+    ablation: assize.plotAblation(
+      results({ variant: "", measure: "pass_rate" }, ["delta", "p_adjusted", "acted_rate"]),
+      options,
+    ),
+    disagreement: assize.plotDisagreement(ballots, options),
+    agreement: assize.plotAgreement(assize.agreement(ballots, { labels }), options),
+    consensus: assize.plotConsensus(
+      results({ metric: "quality", method: "" }, ["uses_labels", "accuracy", "kappa"]),
+      options,
+    ),
+    ladder: assize.plotLadder(
+      results({ benchmark: "support", kind: "oracle", agent: "" }, ["pass_rate"]),
+      options,
+    ),
+    traps: assize.plotTraps(
+      results({ family: "" }, ["pass_rate", "median_turn", "twin_pass_rate"]),
+      options,
+    ),
+  };
 }

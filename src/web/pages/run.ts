@@ -152,7 +152,10 @@ export async function gatePage(site: Site, context: Context, ref: string): Promi
   const { damaged } = await scanRuns(site.runs.store);
   const [name, ...others] = distinct(runs, "benchmark");
   const registered = others.length === 0 && site.catalog.benchmarkNames.includes(name);
-  const own = registered ? (await site.catalog.benchmark(name)).gate : undefined;
+  const benchmark = registered ? await site.catalog.benchmark(name) : undefined;
+  // A run of a selection is complete by its own plan, and must not pass for the whole benchmark.
+  const own = benchmark?.gate &&
+    { ...!benchmark.gate.allowPartial && { minCases: benchmark.cases.height }, ...benchmark.gate };
   const rules = {
     ...own,
     ...min_pass_rate !== undefined && { minPassRate: min_pass_rate },

@@ -23,9 +23,9 @@ function passed({ n_passed = 0, n_failed = 0, n_unknown }: ListedRun): Content {
   const known = n_passed + n_failed;
   return [
     known > 0 &&
-    markup`<meter value="${n_passed / known}" aria-hidden="true"></meter> ${
+    markup`<meter value="${n_passed / known}" aria-hidden="true"></meter><span class="rate">${
       percent(n_passed / known, 1)
-    }`,
+    }</span>`,
     !!n_unknown && markup`<small class="reason">${figure(n_unknown)} unknown</small>`,
   ];
 }

@@ -1,0 +1,105 @@
+import { extname } from "node:path";
+import type { DataFrame } from "nodejs-polars";
+import { toFrame } from "../../frame/columns.ts";
+import { InputError, warn } from "../../input/errors.ts";
+import { unknownName } from "../../input/nearest.ts";
+import { writeText } from "../../input/write_text.ts";
+import { htmlReport, type HtmlReportOptions } from "../../report/html.ts";
+import { jsonReport } from "../../report/json.ts";
+import { junitReport } from "../../report/junit.ts";
+import { markdownReport } from "../../report/markdown.ts";
+import { Args, type Command, EXIT } from "../command.ts";
+import { HOLD_FLAGS, holdToGate } from "../hold_to_gate.ts";
+import { isFileName, loadSide, type Side } from "../sides.ts";
+
+interface Format {
+  extension: string;
+  write(verdicts: DataFrame, options: HtmlReportOptions): string | Promise<string>;
+}
+
+const FORMATS: Record<string, Format> = {
+  html: { extension: ".html", write: htmlReport },
+  markdown: { extension: ".md", write: markdownReport },
+  json: { extension: ".json", write: jsonReport },
+  junit: { extension: ".xml", write: junitReport },
+};
+
+function formatName(args: Args): string {
+  const names = Object.keys(FORMATS), out = args.text("out") ?? "-";
+  const name = args.text("format") ??
+    (out === "-"
+      ? "html"
+      : names.find((one) => FORMATS[one].extension === extname(out).toLowerCase()));
+  if (name === undefined) {
+    throw new InputError(
+      `Cannot tell the format of ${out}: end it in .html, .md, .json or .xml, or give --format`,
+    );
+  }
+  if (!names.includes(name)) {
+    throw new InputError(`Cannot write a report: ${unknownName("format", name, names)}`);
+  }
+  return name;
+}
+
+/** A gate if any of its rules is given. A baseline alone is only compared with. */
+async function judge(
+  args: Args,
+  candidate: Side,
+): Promise<{ options: HtmlReportOptions; exit: number }> {
+  const ruled = Object.keys(HOLD_FLAGS).some((flag) => flag !== "baseline" && args.has(flag));
+  if (ruled) return await holdToGate(args, candidate);
+  const ref = args.text("baseline");
+  const baseline = ref === undefined ? undefined : (await loadSide(ref, args.store)).verdicts;
+  return { options: { baseline }, exit: EXIT.done };
+}
+
+export const command: Command = {
+  usage: "[RUN]",
+  arity: [0, 1],
+  flags: {
+    out: {
+      value: "FILE",
+      help: "Where to write, or - for standard output. Default for HTML: report.html",
+    },
+    format: {
+      value: "NAME",
+      help: "html, markdown, json or junit. Default: by the file's name, or html",
+    },
+    title: { value: "TEXT", help: "The heading" },
+    transcripts: {
+      value: "N",
+      help: "The most transcripts in an HTML report, failures first. Default: 100",
+    },
+    ...HOLD_FLAGS,
+  },
+  async run(args): Promise<number> {
+    const name = formatName(args), ref = args.positionals[0] ?? "latest";
+    const out = args.text("out") ?? (name === "html" ? "report.html" : "-");
+    if (out === "-" && args.has("json")) {
+      throw new InputError(
+        "--json needs standard output to itself: give --out FILE, or only --format json",
+      );
+    }
+    const candidate = await loadSide(ref, args.store);
+    for (const run of candidate.unstarted) {
+      warn(`no trial ended for ${run}, so the report lacks it`);
+    }
+    const { options, exit } = await judge(args, candidate);
+    const report = await FORMATS[name].write(candidate.verdicts, {
+      ...options,
+      title: args.text("title"),
+      transcripts: args.number("transcripts"),
+      store: isFileName(ref) ? undefined : args.store,
+    });
+    if (out === "-") {
+      Args.write(report.trimEnd());
+      return exit;
+    }
+    await writeText(out, report);
+    if (args.has("json")) {
+      args.print(toFrame({ path: "string", format: "string" }, [{ path: out, format: name }]));
+    }
+    args.say(`Wrote ${out}${exit === EXIT.done ? "" : ". The gate failed"}`);
+    return exit;
+  },
+};
