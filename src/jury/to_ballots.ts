@@ -2,7 +2,7 @@ import type { DataFrame } from "nodejs-polars";
 import { z } from "zod";
 import { inferColumns, isFrame, toFrame } from "../frame/columns.ts";
 import { isObject } from "../identity/json.ts";
-import { InputError, refusal } from "../input/errors.ts";
+import { type InputError, refusal } from "../input/errors.ts";
 import { describeIssues } from "../input/problems.ts";
 import { BALLOT_COLUMNS, ballotKey, type BallotRow } from "./ballot.ts";
 import { nameCell, numberCell, passedCell, textCell } from "./cells.ts";
