@@ -1,5 +1,5 @@
 import { isObject } from "../identity/json.ts";
-import { readBoolean } from "../input/cell.ts";
+import { isUnknown, readBoolean } from "../input/cell.ts";
 import { excerpt } from "../input/errors.ts";
 import { parseLiteral, QUOTED } from "../input/literal.ts";
 
@@ -14,6 +14,7 @@ function items(cell: string, separator: RegExp): unknown {
 
 /** Names with commas, semicolons, bars or line breaks between them, or a JSON list. */
 export function readNames(cell: string): unknown {
+  if (isUnknown(cell)) return [];
   return /^\s*[[{]/.test(cell) ? [readStructure(cell)].flat() : items(cell, /[,;|\r\n]/);
 }
 

@@ -15,8 +15,8 @@ export const objectSchema: z.ZodType<JsonObject> = z.custom<JsonObject>(
   "expected an object",
 );
 
-const text = z.union([z.string(), z.number(), z.boolean()]).transform(String);
-const texts = z.union([text, z.array(text).min(1)]);
+const text = z.union([z.string(), z.number(), z.boolean()], "expected text").transform(String);
+const texts = z.union([text, z.array(text).min(1)], "expected text, or a list of texts");
 const filled = text.refine((value) => value.trim() !== "", "is empty, which every answer contains");
 const names = z.preprocess((value) => typeof value === "string" ? [value] : value, z.array(filled));
 const not = z.boolean().optional();
@@ -43,12 +43,12 @@ const typedCheck = z.discriminatedUnion("type", [
   strictObject({ type: z.literal("exact"), value: texts, ...textOptions }),
   strictObject({
     type: z.enum(["contains", "starts_with"]),
-    value: z.union([filled, z.array(filled).min(1)]),
+    value: z.union([filled, z.array(filled).min(1)], "expected text, or a list of texts"),
     ...textOptions,
   }),
   strictObject({
     type: z.literal("numeric"),
-    value: z.union([z.number(), decimal]),
+    value: z.union([z.number(), decimal], "expected a number"),
     tolerance: size.optional(),
     relative_tolerance: size.optional(),
     not,

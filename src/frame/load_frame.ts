@@ -1,6 +1,6 @@
 import pl, { type DataFrame, type Series } from "nodejs-polars";
 import { isObject } from "../identity/json.ts";
-import { normalName } from "../input/cell.ts";
+import { isUnknown, normalName } from "../input/cell.ts";
 import { excerpt, messageOf, refusal } from "../input/errors.ts";
 import { MAX_PROBLEMS } from "../input/limits.ts";
 import type { TableOptions } from "../input/table.ts";
@@ -66,6 +66,7 @@ function frameOf({ rows, place, table }: Records, action: string): DataFrame {
       try {
         const value = table ? readCell(table, index, key, type) : row[key] ?? null;
         if (value === null || FITS[type][1](value)) return value;
+        if (type !== "string" && isUnknown(String(value))) return null;
         if (type === "string" && typeof value !== "object") return String(value);
         throw new Error(
           `expected ${FITS[type][0]}, found ${excerpt(JSON.stringify(row[key]), 40)}`,

@@ -114,11 +114,37 @@ function withoutNulls(value: unknown): unknown {
     : Object.fromEntries(fields.map(([key, item]) => [key, withoutNulls(item)]));
 }
 
-/** The list that a one-object document holds under one of some keys, or else the rows as they are. */
+/**
+ * The rows of a document that is one object: its list under one of some keys, or its columns, as
+ * pandas writes them. Anything else is left as it is.
+ */
 export function unwrap(records: Records, keys: readonly string[]): Records {
   const [root] = records.rows;
   if (records.rows.length !== 1 || !isObject(root)) return records;
+  const rows = transpose(root);
+  if (rows !== undefined) return { rows, place: (index) => `row ${index + 1}` };
   const key = keys.find((key) => Array.isArray(root[key]) && root[key].every(isObject));
-  if (key === undefined) return records;
+  const isRow = ["task", "input", "question", "messages"].some((name) => name in root) &&
+    ["id", "expected", "target", "answer"].some((name) => name in root);
+  if (key === undefined || isRow) return records;
   return { rows: root[key] as unknown[], place: (index) => records.place(0, [key, index]) };
+}
+
+function transpose(root: Record<string, unknown>): unknown[] | undefined {
+  const { columns: names, data } = root;
+  if (Array.isArray(names) && Array.isArray(data) && data.every(Array.isArray)) {
+    return data.map((cells) => Object.fromEntries(names.map((name, i) => [name, cells[i]])));
+  }
+  const columns = Object.entries(root).map(([name, cells]) => [name, Object(cells)] as const);
+  const labels = Object.keys(columns[0]?.[1] ?? {});
+  const tabular = labels.length > 0 && labels.every((label) => /^\d+$/.test(label)) &&
+    Object.values(root).every((cells) =>
+      (isObject(cells) || (Array.isArray(cells) && !cells.some(isObject))) &&
+      Object.keys(cells).length === labels.length
+    );
+  return tabular
+    ? labels.map((label) =>
+      Object.fromEntries(columns.map(([name, cells]) => [name, cells[label]]))
+    )
+    : undefined;
 }

@@ -12,12 +12,17 @@ const NO = new Set(["false", "no", "n", "0", "0.0", "fail", "failed", "falsch", 
 /** A column's name as it is compared: `Expected Answer ` and `expectedAnswer` are `expected_answer`. */
 export function normalName(name: string): string {
   return name.normalize("NFKC").trim().replace(/([a-z])([A-Z])/g, "$1_$2").toLowerCase()
-    .replace(/[\s-]+/g, "_").replace(/_*[:*]$/, "");
+    .replace(/[\s-]+/g, "_").replace(/_?[:*]$/, "");
 }
 
 /** Whether a cell holds a spreadsheet's error, such as `#REF!`. */
 export function isErrorCell(cell: string): boolean {
   return cell[0] === "#" && /^#(N\/A|NAME\?|(REF|VALUE|DIV\/0|NUM|NULL|SPILL|CALC)!)$/.test(cell);
+}
+
+/** Whether a cell says that it has no value: it is empty, or holds `n/a`, `none` or a dash. */
+export function isUnknown(cell: string): boolean {
+  return /^(|#?n\/?a|nan|null|none|-)$/i.test(cell.trim());
 }
 
 /** The truth value that a cell spells, or undefined. */

@@ -55,13 +55,7 @@ function requireShallow(value: unknown, depth: number): void {
 /** Reads one JSON value, JSON Lines, or indented values one after another, whichever it is. */
 export function parseJsonFile(source: string, action: string): JsonFile {
   const text = source.includes("\r") ? source.replace(/\r\n?/g, "\n") : source;
-  const first = /^\s*?^(?![ \t]*\/\/)(.*\S.*)$/m.exec(text.slice(0, 4096).replace(/^\/\/.*/gm, ""));
-  const indented = /^\s*\[?\s*(\{|\{.*[{[,])?\s*$/.test(first?.[1] ?? "");
-  const { rows, line } = text.trim() === ""
-    ? { rows: [], line: () => 1 }
-    : indented
-    ? parseIndented(text, action)
-    : parseLines(text, action);
+  const { rows, line } = parseLines(text, action);
   if (rows.length !== 1 || !Array.isArray(rows[0])) return { rows, line };
   let starts: number[] | undefined;
   return {
@@ -74,20 +68,24 @@ function parseLines(text: string, action: string): JsonFile {
   const rows: unknown[] = [];
   const numbers: number[] = [];
   const problems: string[] = [];
-  const lines = text.split("\n");
-  for (let index = 0; index < lines.length && problems.length < MAX_PROBLEMS; index++) {
-    const line = lines[index].trim();
+  for (let start = 0, number = 1; start < text.length && problems.length < MAX_PROBLEMS; number++) {
+    const end = text.indexOf("\n", start) + 1 || text.length;
+    const line = text.slice(start, end).trim();
+    const whole = end - start === text.length;
+    start = end;
     if (line === "" || line.startsWith("//")) continue;
     try {
-      if (line.length > MAX_LINE_LENGTH && lines.length > 2) {
+      if (line.length > MAX_LINE_LENGTH && !whole) {
         throw new RangeError(`it is longer than ${mebibytes(MAX_LINE_LENGTH)}`);
       }
       rows.push(parseJson(line.endsWith(",") ? line.slice(0, -1) : line));
-      numbers.push(index + 1);
+      numbers.push(number);
     } catch (error) {
-      problems.push(`line ${index + 1}: ${causeOf(error)}`);
-      // A first line that is not whole may open one value that runs over several.
-      if (rows.length === 0 && line[0] === "[") return parseIndented(text, action);
+      // A first line that is not whole may open a value that runs over several.
+      if (rows.length + problems.length === 0 && /^\[|[{[,]$/.test(line)) {
+        return parseIndented(text, action);
+      }
+      problems.push(`line ${number}: ${causeOf(error)}`);
     }
   }
   if (problems.length === 0) return { rows, line: (index) => numbers[index] };

@@ -24,7 +24,7 @@ export interface TableOptions {
 export interface TableRequest extends TableOptions {
   /** Names that mark the header row, in normal form, or a test for them. */
   headers?: readonly string[] | KnownName;
-  /** Whether to note which cells were in quotes, and to keep a last row that looks like totals. */
+  /** Whether to note which cells were in quotes, and to keep rows that only look like clutter. */
   literal?: boolean;
 }
 
@@ -109,7 +109,7 @@ async function chooseSheet(
 
 function toTable(layout: Layout, action: string, isKnown: KnownName, literal = false): Table {
   const { grid, place, decimal, quoted } = layout;
-  const { index: top } = findHeader(grid, isKnown);
+  const { index: top, known } = findHeader(grid, isKnown);
   const header = (grid[top] ?? []).map((name) => name.trim());
   const kept: number[] = [];
   for (let row = top + 1; row < grid.length; row++) {
@@ -119,7 +119,7 @@ function toTable(layout: Layout, action: string, isKnown: KnownName, literal = f
     const marked = literal && !quoted(top, 0) && grid[row].some((_, i) => quoted(row, i));
     if (!repeats && (marked || filledCells(grid[row]) > 0)) kept.push(row);
   }
-  if (!literal && kept.length > 1 && isTotals(grid[kept.at(-1)!])) {
+  if ((!literal || known > 1) && kept.length > 1 && isTotals(grid[kept.at(-1)!])) {
     warn(`Passing over ${place(kept.pop()!)}, which holds totals.`);
   }
 
@@ -148,7 +148,7 @@ function toTable(layout: Layout, action: string, isKnown: KnownName, literal = f
 
 function isTotals(row: readonly string[]): boolean {
   const [first, ...rest] = row.filter((cell) => cell.trim() !== "");
-  return /^(grand )?totals?:?$/i.test(first.trim()) &&
+  return /^(grand )?totals?:?$/i.test(first?.trim()) &&
     rest.every((cell) => readNumber(cell, ",") !== undefined);
 }
 

@@ -62,7 +62,7 @@ export function buildTrials(
       continue;
     }
     const key = keyOf(draft, origin, options);
-    const name = JSON.stringify(key);
+    const name = JSON.stringify([key, draft.run]);
     if (!runs.has(name)) runs.set(name, { key, parse: caseParser(), indexes: new Map() });
     const { parse, indexes } = runs.get(name)!;
     const parsed = parse(draft.case);
@@ -89,8 +89,8 @@ export function buildTrials(
       problems.map((problem) => redactor.text(problem)),
     );
   }
-  for (const { key, indexes } of runs.values()) {
-    identify([...indexes.values()].map((index) => rows[index]), key, origin, planned);
+  for (const [name, { key, indexes }] of runs) {
+    identify([...indexes.values()].map((index) => rows[index]), key, [name, origin.hash], planned);
   }
   return toFrame(TRIAL_COLUMNS, rows, inferColumns(columns));
 }
@@ -172,7 +172,7 @@ function toRow(
 }
 
 /** Gives one run's rows their ids and their manifest. */
-function identify(rows: TrialRow[], key: RunKey, origin: Origin, planned = 0): void {
+function identify(rows: TrialRow[], key: RunKey, source: unknown, planned = 0): void {
   const hashAll = (text: (row: TrialRow) => string): string =>
     hashValue(rows.map((row) => hashJson(text(row))));
   const dataset = { cases: rows.length, sha256: hashAll((row) => row.case_json) };
@@ -180,7 +180,7 @@ function identify(rows: TrialRow[], key: RunKey, origin: Origin, planned = 0): v
   const outcomes = hashAll((row) =>
     JSON.stringify([row.answer, row.failure_class]) + row.transcript_json
   );
-  const runId = hashValue({ ...key, dataset, outcomes, file: origin.hash });
+  const runId = hashValue({ source, dataset, outcomes });
   const manifest: TrialManifest = {
     agent: key.agent,
     model: key.model,

@@ -32,6 +32,8 @@ export type Stated = Partial<
 export interface Draft extends Stated {
   /** The case's fields, with the user's own columns beside them. */
   case: Record<string, unknown>;
+  /** Tells apart runs that agree in benchmark, agent, model, ablation and seed. */
+  run?: string;
   transcript: Transcript;
   /** What the record shows of tool calls. Usage and state are told from the other fields. */
   evidence: Evidence[];

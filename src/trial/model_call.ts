@@ -4,7 +4,8 @@ type Fields = Record<string, unknown>;
 
 /** A value if it is a usable count, time or cost, or else undefined. */
 export function amount(value: unknown): number | undefined {
-  return typeof value === "number" && value >= 0 && Number.isFinite(value) ? value : undefined;
+  const number = typeof value === "string" && value.trim() !== "" ? Number(value) : value;
+  return typeof number === "number" && number >= 0 && Number.isFinite(number) ? number : undefined;
 }
 
 /** A value if it is text, or else undefined. */
@@ -24,7 +25,7 @@ export function readUsage(
   const details: Fields = Object(usage.prompt_tokens_details ?? usage.input_tokens_details);
   // Anthropic counts cached tokens apart from the input. Inspect has done both; its total tells.
   const apart = usage.prompt_tokens === undefined &&
-    usage.total_tokens !== (input ?? 0) + (output ?? 0);
+    amount(usage.total_tokens) !== (input ?? 0) + (output ?? 0);
   return {
     input_tokens: input === undefined ? null : input + (apart ? (read ?? 0) + (written ?? 0) : 0),
     output_tokens: output ?? null,

@@ -17,7 +17,10 @@ const ASIDE = /^(mcp_(list_tools|approval_\w+)|item_reference|compaction)$/;
 export function isMessage(value: unknown): value is Fields {
   if (!isObject(value)) return false;
   if (typeof value.role === "string") {
-    return !("messages" in value || "task" in value || "answer" in value);
+    return ["content", "parts", "tool_calls", "function_call", "tool_messages"].some((key) =>
+      key in value
+    ) &&
+      !["messages", "task", "answer"].some((key) => key in value);
   }
   const type = String(value.type);
   return [CALL, RESULT, THOUGHT, ASIDE].some((kind) => kind.test(type)) ||

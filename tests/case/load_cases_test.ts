@@ -43,6 +43,10 @@ Deno.test("every format, as people save it, gives the same cases", async () => {
     "array.jsonl": JSON.stringify(ROWS, null, 2).replace(/\}\n\]/, "},\n]"),
     "stream.json": ROWS.map((row) => JSON.stringify(row, null, 2)).join("\n"),
     "wrapped.json": JSON.stringify({ name: "mine", cases: ROWS }),
+    "pandas.json": JSON.stringify(
+      Object.fromEntries(GRID[0].map((name, i) => [name, { 0: GRID[1][i], 1: GRID[2][i] }])),
+    ),
+    "split.json": JSON.stringify({ columns: GRID[0], index: [0, 1], data: GRID.slice(1) }),
     "fenced.json": "```json\n" + JSON.stringify(ROWS) + "\n```\n",
     "list.yaml":
       "- {id: a, task: 'Café, 2 + 3?', expected: 5}\n- id: b\n  Question: Capital?\n  Target: Paris\n",

@@ -73,7 +73,7 @@ Deno.test("a promptfoo configuration gives a case for each prompt, test and list
   }, {
     "prompts.txt": "{{q}}, {{ tone | upper }}\n---\nJust {{q}}\n",
     "b.txt": "b\n",
-    "tests/one.csv": 'q,__expected1,__metadata:tags[],__suffix\nc,latency(500),"x,y\\,z",!',
+    "tests/one.csv": 'Q,__Expected1,__metadata:tags[],__suffix\nc,latency(500),"x,y\\,z",!',
   });
   assert.deepEqual(cases.map(({ task }) => task), [
     "c, DRY!",

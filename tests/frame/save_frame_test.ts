@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import type { DataFrame } from "nodejs-polars";
 import { loadFrame, pl, saveFrame, score, toTrials, toVerdicts } from "../../mod.ts";
 import { toFrame } from "../../src/frame/columns.ts";
-import { refused, withFiles } from "../_files.ts";
+import { catchWarnings, refused, withFiles } from "../_files.ts";
 
 const NAMES = ["a.csv", "a.tsv", "a.jsonl", "a.parquet"];
 const roundTrip = (frame: DataFrame, name: string) =>
@@ -81,9 +81,10 @@ Deno.test("text never becomes a formula, and a long integer keeps its digits", a
 });
 
 Deno.test("a frame that a spreadsheet saved again loads, and a wrong cell is named", async () => {
+  using _warnings = catchWarnings();
   const load = (text: string) => withFiles({ "a.csv": text }, loadFrame);
   const scores = await load(
-    "Scores\r\n\r\nTrial_ID;Evaluator;Version;Score;Passed\r\n123;answer;1;0,5;TRUE\r\n;;;;\r\n",
+    "Scores\r\n\r\nTrial_ID;Evaluator;Version;Score;Passed\r\n123;answer;1;0,5;TRUE\r\n;;;;\r\nTotal;;;0,5;\r\n",
   );
   assert.deepEqual(scores.toRecords(), [{
     trial_id: "123",

@@ -169,6 +169,7 @@ Deno.test("logged requests join into conversations, and each token counts once",
   });
   const trials = await read({
     "log.jsonl": jsonLines([
+      { request: { model: "m", messages: [user] }, response: { error: "busy" } },
       chat([user], asking),
       {
         request: { system: "Be brief", messages: [{ role: "user", content: "Hi" }] },
@@ -205,6 +206,32 @@ Deno.test("logged requests join into conversations, and each token counts once",
     ["", null, null, "INFRASTRUCTURE_FAILURE"],
   ]);
   assert.deepEqual([calls(trials), calls(trials, 2)], [[BOTH[0]], [[1, "find", {}, "x"]]]);
+});
+
+Deno.test("batch results and plain replies are read", async () => {
+  const trials = await read({
+    "log.jsonl": jsonLines([
+      {
+        custom_id: "a",
+        response: { status_code: 200, body: { choices: [{ message: done }] } },
+        error: null,
+      },
+      {
+        custom_id: "b",
+        result: { type: "succeeded", message: { ...done, stop_reason: "end_turn" } },
+      },
+      { custom_id: "c", result: { type: "expired" } },
+      { id: "d", request: { messages: [user] }, response: "Sunny." },
+      { id: "e", input: "Weather?", output: [{ ...done, type: "message" }] },
+      { id: "f", custom_id: "x", role: "admin", question: "Weather?", response: "Sunny." },
+    ]),
+  });
+  assert.deepEqual(
+    pick(trials, "case_id", "answer", "failure_class"),
+    [..."abcdef"].map((id) =>
+      id === "c" ? [id, "", "INFRASTRUCTURE_FAILURE"] : [id, "Sunny.", null]
+    ),
+  );
 });
 
 Deno.test("a table of answers is scored, with a run for each agent and seed", async () => {

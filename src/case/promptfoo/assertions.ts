@@ -104,8 +104,9 @@ export function unsupported(name: string, value?: unknown): Fields {
 
 /** An assertion as fields of `expected`. `transformed` says that code would change the output first. */
 export function translate(assertion: Fields, vars: Fields, transformed: boolean): Fields[] {
-  const { type, value, threshold, transform, weight, assert } = assertion;
-  if (typeof type !== "string") throw new Error("an assertion has no type");
+  const { value, threshold, transform, weight, assert } = assertion;
+  if (typeof assertion.type !== "string") throw new Error("an assertion has no type");
+  const type = assertion.type.trim().toLowerCase();
   // promptfoo passes an assertion of no weight, whatever it finds.
   if (weight === 0) return [];
   if (type === "assert-set" && Array.isArray(assert) && (threshold ?? 1) === 1) {

@@ -1,4 +1,5 @@
 import { asText } from "../../identity/json.ts";
+import { normalName } from "../../input/cell.ts";
 import { unknownName } from "../../input/nearest.ts";
 
 /** A template that needs more of Nunjucks than variables and a few filters. It is never run. */
@@ -29,10 +30,13 @@ export function fillTemplate(template: string, vars: Record<string, unknown>): s
     let value: unknown = vars;
     for (const key of path.split(/[.[\]]+/).filter(Boolean)) {
       const holder = Object(value);
-      if (!Object.hasOwn(holder, key)) {
-        throw new Error(unknownName("variable", key, Object.keys(holder)));
-      }
-      value = holder[key];
+      // A spreadsheet's headers are often capitalised.
+      const names = Object.keys(holder);
+      const name = names.includes(key)
+        ? key
+        : names.find((one) => normalName(one) === normalName(key));
+      if (name === undefined) throw new Error(unknownName("variable", key, names));
+      value = holder[name];
     }
     return asText(filters.reduce((result, name) => FILTERS.get(name)!(result), value) ?? "");
   });

@@ -1,5 +1,5 @@
 import { hashValue } from "../../identity/hash.ts";
-import { asText, isObject, tryParseJson } from "../../identity/json.ts";
+import { isObject, tryParseJson } from "../../identity/json.ts";
 import { isAgents, readMessages, readReply, textOf } from "../read_messages.ts";
 import { Transcript } from "../transcript.ts";
 
@@ -15,6 +15,18 @@ export interface Joined {
   transcript?: Transcript;
 }
 
+interface Talk extends Joined {
+  row: Fields;
+  transcript: Transcript;
+}
+
+/** A request, its reply, and whatever else their row holds. */
+interface Exchange {
+  request: Fields;
+  reply: Fields;
+  rest: Fields;
+}
+
 /** Whether a value is the body of a reply from OpenAI or Anthropic. */
 export function isReply(value: unknown): value is Reply {
   if (!isObject(value)) return false;
@@ -25,11 +37,12 @@ export function isReply(value: unknown): value is Reply {
 
 /** A body, perhaps as JSON text, perhaps inside an HTTP or a batch envelope. */
 function bodyOf(value: unknown): unknown {
-  const inner = isObject(value) && !isReply(value) ? value.body ?? value.message ?? value : value;
-  return typeof inner === "string" ? tryParseJson(inner) : inner;
+  const { body, message } = isReply(value) ? { body: value, message: null } : Object(value);
+  const inner = body ?? (isObject(message) ? message : value);
+  return typeof inner === "string" ? [tryParseJson(inner)].find(isObject) ?? inner : inner;
 }
 
-function split(row: Fields): { request: Fields; reply: unknown; rest: Fields } | undefined {
+function split(row: Fields): Exchange | undefined {
   if (isReply(row)) {
     const { id, metadata, expected, instructions, input, messages, model, previous_response_id } =
       row;
@@ -40,13 +53,18 @@ function split(row: Fields): { request: Fields; reply: unknown; rest: Fields } |
       rest: { id: input ?? messages ? undefined : id, metadata, expected },
     };
   }
-  const { request, response, result, custom_id, ...rest } = row;
-  const [asked, reply] = [bodyOf(request), bodyOf(response ?? result)];
-  const isRequest = isObject(asked) && ("messages" in asked || "input" in asked);
-  if (custom_id !== undefined && !("messages" in row)) {
-    return { request: Object(asked), reply: reply ?? row, rest: { id: custom_id } };
+  const { request, response, result, error, custom_id, ...rest } = row;
+  const [asked, given] = [bodyOf(request), bodyOf(response ?? result)];
+  const reply = error
+    ? { error }
+    : typeof given === "string"
+    ? { role: "assistant", content: given }
+    : given;
+  if (custom_id !== undefined && !("messages" in row) && (isObject(given) || isObject(error))) {
+    return { request: Object(asked), reply: Object(reply), rest: { id: custom_id } };
   }
-  return isRequest ? { request: asked, reply, rest } : undefined;
+  const isRequest = isObject(asked) && ("messages" in asked || "input" in asked);
+  return isRequest ? { request: asked, reply: Object(reply), rest } : undefined;
 }
 
 /** What was said and called. Ids, results and reasoning are left out: clients alter them. */
@@ -62,59 +80,74 @@ function fingerprint({ events }: Transcript): string {
   );
 }
 
-/**
- * Joins logged requests and replies into conversations. A request continues an earlier exchange if
- * it names its reply, or repeats all that was said in it. Other rows pass through.
- */
-export function joinExchanges(rows: readonly unknown[]): Joined[] {
-  const joined: Joined[] = [];
-  const byContent = new Map<string, Joined[]>();
-  const byReply = new Map<unknown, Joined>();
+function fingerprintOf(messages: unknown): string {
+  return fingerprint(readMessages(new Transcript(), messages));
+}
 
-  function add(
-    index: number,
-    { request, reply, rest }: NonNullable<ReturnType<typeof split>>,
-  ): void {
+/** A log's conversations, each found again by what a later request would say of it. */
+class Conversations {
+  readonly all: Joined[] = [];
+  readonly #byContent = new Map<string, Talk[]>();
+  readonly #byReply = new Map<unknown, Talk>();
+  readonly #byFailedRequest = new Map<string, Talk>();
+
+  add(index: number, { request, reply, rest }: Exchange): void {
     const asked = request.messages ?? request.input ?? [];
-    const cut = Array.isArray(asked) ? asked.findLastIndex(isAgents) + 1 : 0;
-    const earlier = byReply.get(request.previous_response_id) ??
-      (cut > 0
-        ? byContent.get(
-          fingerprint(readMessages(new Transcript(), (asked as unknown[]).slice(0, cut))),
-        )?.shift()
-        : undefined);
-    byReply.delete(request.previous_response_id);
+    const key = (): string => `${request.previous_response_id} ${rest.id} ${fingerprintOf(asked)}`;
     const { model, tools } = request;
-    const talk = earlier ??
-      {
+    let talk = this.#byFailedRequest.size > 0 ? take(this.#byFailedRequest, key()) : undefined;
+    talk ??= this.#continued(request, asked);
+    if (talk === undefined) {
+      talk = {
         index,
-        row: { model: Object(reply).model ?? model, tools, ...rest },
+        row: { model: reply.model ?? model, tools, ...rest },
         transcript: new Transcript(),
       };
-    const transcript = talk.transcript!;
-    if (!earlier) transcript.say("system", textOf(request.system ?? request.instructions ?? ""));
-    readMessages(transcript, earlier && Array.isArray(asked) ? asked.slice(cut) : asked);
-    if (!earlier) joined.push(talk);
-    const { error, id } = Object(reply);
-    if (!isReply(reply) || error) {
-      const cause = error ? asText(error.message ?? error) : "the request has no reply";
-      Object.assign(talk.row as Fields, { error: cause, failure_class: "INFRASTRUCTURE_FAILURE" });
-      return;
+      talk.transcript.say("system", textOf(request.system ?? request.instructions ?? ""));
+      readMessages(talk.transcript, asked);
+      this.all.push(talk);
     }
-    readReply(transcript, { model, ...reply });
-    if (id !== undefined) byReply.set(id, talk);
-    const key = fingerprint(transcript);
-    if (!byContent.get(key)?.push(talk)) byContent.set(key, [talk]);
+    const failed = reply.error || !(isReply(reply) || reply.role === "assistant");
+    const error = failed ? reply.error ?? "the request has no reply" : undefined;
+    Object.assign(talk.row, {
+      error,
+      failure_class: failed ? "INFRASTRUCTURE_FAILURE" : undefined,
+    });
+    if (failed) return void this.#byFailedRequest.set(key(), talk);
+    readReply(talk.transcript, { model, ...reply });
+    if (reply.id !== undefined) this.#byReply.set(reply.id, talk);
+    const said = fingerprint(talk.transcript);
+    if (!this.#byContent.get(said)?.push(talk)) this.#byContent.set(said, [talk]);
   }
 
+  /** The conversation whose reply a request names, or all of which it repeats, with what is new. */
+  #continued(request: Fields, asked: unknown): Talk | undefined {
+    const items = Array.isArray(asked) ? asked : [];
+    const cut = items.findLastIndex(isAgents) + 1;
+    const talk = take(this.#byReply, request.previous_response_id) ??
+      (cut > 0 ? this.#byContent.get(fingerprintOf(items.slice(0, cut)))?.shift() : undefined);
+    if (talk) readMessages(talk.transcript, cut > 0 ? items.slice(cut) : asked);
+    return talk;
+  }
+}
+
+function take<Key>(map: Map<Key, Talk>, key: Key): Talk | undefined {
+  const talk = map.get(key);
+  map.delete(key);
+  return talk;
+}
+
+/** Joins logged requests and replies, retries too, into conversations. Other rows pass through. */
+export function joinExchanges(rows: readonly unknown[]): Joined[] {
+  const conversations = new Conversations();
   rows.forEach((row, index) => {
     try {
       const exchange = isObject(row) ? split(row) : undefined;
-      if (exchange) add(index, exchange);
-      else joined.push({ index, row });
+      if (exchange) conversations.add(index, exchange);
+      else conversations.all.push({ index, row });
     } catch (error) {
-      joined.push({ index, row: error });
+      conversations.all.push({ index, row: error });
     }
   });
-  return joined;
+  return conversations.all;
 }

@@ -2,7 +2,7 @@ import { type Aliases, CASE_ALIASES, type SortedRow } from "../../case/column_na
 import { inColumn } from "../../case/read_row.ts";
 import type { Cells } from "../../frame/records.ts";
 import { asText } from "../../identity/json.ts";
-import { readBoolean, readNumber } from "../../input/cell.ts";
+import { isUnknown, readBoolean, readNumber } from "../../input/cell.ts";
 import { excerpt } from "../../input/errors.ts";
 import { unknownName } from "../../input/nearest.ts";
 import { type Draft, isoTime, recordedScore } from "../draft.ts";
@@ -70,8 +70,6 @@ export const FAILURES: readonly string[] = [
   "INFRASTRUCTURE_FAILURE",
 ] satisfies ExecutionFailure[];
 
-const UNKNOWN = /^\s*(|n\/?a|#n\/a|nan|null|none|-)\s*$/i;
-
 /** The names, counts and scores that a row states. */
 export function readFacts({ fields, source }: SortedRow, cells?: Cells): Partial<Draft> {
   function read<T>(
@@ -80,7 +78,7 @@ export function readFacts({ fields, source }: SortedRow, cells?: Cells): Partial
     parse: (value: unknown) => T | undefined,
   ): T | undefined {
     const value = fields[field] ?? "";
-    if (UNKNOWN.test(String(value))) return undefined;
+    if (typeof value !== "object" && isUnknown(String(value))) return undefined;
     return inColumn(source(field), () => {
       const parsed = parse(value);
       if (parsed !== undefined) return parsed;
@@ -106,7 +104,7 @@ export function readFacts({ fields, source }: SortedRow, cells?: Cells): Partial
   const size = (field: string): number | undefined =>
     number(field, "a number from 0", (value) => value >= 0);
   const name = (field: string): string | undefined =>
-    asText(fields[field] ?? "").trim() || undefined;
+    asText(fields[field] ?? "").trim().normalize("NFC") || undefined;
 
   const error = fields.error === false
     ? undefined

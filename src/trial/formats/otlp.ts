@@ -138,6 +138,7 @@ function readTrace(spans: Span[]): Draft {
       trace_id: spans[0].trace,
     },
     benchmark: textOrNone(own("benchmark")),
+    run: own("run_id") === undefined ? undefined : `${own("run_id")} ${own("attempt")}`,
     ablation: textOrNone(own("ablation")),
     seed: Number.isSafeInteger(own("seed")) ? Number(own("seed")) : undefined,
     agent: textOrNone(root?.attributes["gen_ai.agent.name"] ?? first["gen_ai.agent.name"]) ??
@@ -225,7 +226,7 @@ function readTool(
   if (error === undefined && result === undefined) return;
   transcript.close(
     call,
-    error === undefined ? { result: toJson(result) } : { error: asText(error) },
+    error === undefined ? { result: toJson(structureOf(result)) } : { error: asText(error) },
   );
 }
 
