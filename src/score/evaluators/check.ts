@@ -1,6 +1,6 @@
 import type { Check } from "../../case/case.ts";
 import { letterOf, readChoices } from "../matching/choice.ts";
-import { withDeadline } from "../matching/deadline.ts";
+import { canBacktrack, withDeadline } from "../matching/deadline.ts";
 import { readJsonAnswer, readJsonWithin, schemaProblems } from "../matching/json_answer.ts";
 import { asNumber, readNumbers, sameNumber } from "../matching/numbers.ts";
 import { findText, sameText, wordF1 } from "../matching/text.ts";
@@ -57,7 +57,9 @@ function problemWith(
       return numberProblem(check, answer);
     case "regex": {
       const regex = new RegExp(check.value, check.flags);
-      if (withDeadline(`the pattern ${regex}`, () => regex.test(answer))) return undefined;
+      const test = (): boolean => regex.test(answer);
+      const found = canBacktrack(check.value) ? withDeadline(`the pattern ${regex}`, test) : test();
+      if (found) return undefined;
       return `the answer ${show(answer)} does not match ${regex}`;
     }
     case "schema":

@@ -33,6 +33,11 @@ export function withDeadline<T>(what: string, work: () => T, matches = 1): T {
   }
 }
 
+/** Whether a pattern needs a deadline. A row of groups such as `(a|a)` is as slow as a repeat. */
+export function canBacktrack(pattern: string): boolean {
+  return /[*+?{(]/.test(pattern);
+}
+
 function tooSlow(what: string): Error {
   return new Error(
     `${excerpt(what, 120)} takes over ${LIMIT_MS} ms to match; look for nested repeats like (a+)+`,

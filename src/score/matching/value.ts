@@ -1,7 +1,7 @@
 import { asText, isObject, type Json, type JsonObject } from "../../identity/json.ts";
 import { excerpt } from "../../input/errors.ts";
 import { unknownName } from "../../input/nearest.ts";
-import { withDeadline } from "./deadline.ts";
+import { canBacktrack, withDeadline } from "./deadline.ts";
 
 /** The first place at which a value is not what was expected. Either side may be absent. */
 export interface Difference {
@@ -84,7 +84,7 @@ function loosen(text: string): string {
   return text.replace(/[ ,./\-_*^]/g, "").toLowerCase().replaceAll("'", '"');
 }
 
-/** Runs comparisons with an expected value, under a deadline if it holds a regular expression. */
+/** Runs comparisons with an expected value, under a deadline if it holds a pattern that needs one. */
 export function guarded<T>(expected: unknown, compare: () => T, matches?: number): T {
   const sources = regexesIn(expected, new Set());
   if (sources.size === 0) return compare();
@@ -93,7 +93,7 @@ export function guarded<T>(expected: unknown, compare: () => T, matches?: number
 
 function regexesIn(value: unknown, found: Set<string>): Set<string> {
   if (typeof value !== "object" || value === null) return found;
-  if ("$regex" in value) found.add(String(value.$regex));
+  if ("$regex" in value && canBacktrack(String(value.$regex))) found.add(String(value.$regex));
   for (const item of Object.values(value)) regexesIn(item, found);
   return found;
 }
