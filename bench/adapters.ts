@@ -1,5 +1,7 @@
-// What the adapters cost. The frameworks' real clients get instant simulated replies from memory,
-// so the bare time is the framework's own and nothing else: a live model only shrinks the ratios.
+// What the adapters cost. The frameworks' real clients ask a simulated model that answers at once:
+// over loopback HTTP, and from memory, which leaves nothing in the bare time but the framework's own
+// code. A live model only shrinks the ratios. Pass --cpu for CPU time, on a busy machine.
+import process from "node:process";
 import { tool as chainTool } from "@langchain/core/tools";
 import { createReactAgent } from "@langchain/langgraph/prebuilt";
 import { ChatOpenAI } from "@langchain/openai";
@@ -13,8 +15,8 @@ import caller, { CALLS as PROCESS_CALLS } from "./adapters_caller.ts";
 
 const TRIALS = 60;
 const CALLS = 3;
-const ROUNDS = 15;
-const WARM_UP = 4;
+const ROUNDS = 11;
+const WARM_UP = 3;
 
 const numbers = z.object({ a: z.number(), b: z.number() });
 const about = { name: "add", description: "Adds two numbers" };
@@ -33,9 +35,15 @@ async function adapted(agent: Agent, calls: number): Promise<number> {
 }
 
 async function time(work: () => Promise<unknown>): Promise<number> {
-  const start = performance.now();
+  const start = now();
   await work();
-  return performance.now() - start;
+  return now() - start;
+}
+
+function now(): number {
+  if (!Deno.args.includes("--cpu")) return performance.now();
+  const { user, system } = process.cpuUsage();
+  return (user + system) / 1000;
 }
 
 /** Times the two in turn, and gives each round's pair. */
@@ -93,26 +101,41 @@ const pairs = await rounds(
 const addedMs = median(pairs.map(([inline, apart]) => apart - inline)) / TRIALS / PROCESS_CALLS;
 console.log(`process: adds ${addedMs.toFixed(3)} ms to a tool call (target: under 2 ms)`);
 
-// Each side has objects of its own, since an adapter hooks those that it is given.
-const graph = (): ReturnType<typeof createReactAgent> =>
-  createReactAgent({
-    llm: new ChatOpenAI({ model: "simulated", apiKey: "none", configuration: { fetch: reply } }),
-    tools: [chainTool(sum, { ...about, schema: numbers })],
-  });
-const bareGraph = graph();
-await framework(
-  langgraph("LangGraph", graph()),
-  () => bareGraph.invoke({ messages: [{ role: "user", content: "Add them up" }] }),
+await using server = Deno.serve(
+  { hostname: "127.0.0.1", port: 0, onListen() {} },
+  async (request) => reply(request.url, { body: await request.text() }),
 );
+const baseURL = `http://127.0.0.1:${server.addr.port}/v1`;
 
-const clerk = (): sdk.Agent =>
-  new sdk.Agent({
-    name: "Clerk",
-    model: new sdk.OpenAIChatCompletionsModel(
-      new OpenAI({ apiKey: "none", fetch: reply }),
-      "simulated",
-    ),
-    tools: [sdk.tool({ ...about, parameters: numbers, execute: sum })],
-  });
-const [bareClerk, runner] = [clerk(), new sdk.Runner({ tracingDisabled: true })];
-await framework(openaiAgent("OpenAI Agents", clerk()), () => runner.run(bareClerk, "Add them up"));
+// Each side has objects of its own, since an adapter hooks those that it is given.
+for (const [route, fetch] of [["over loopback", undefined], ["from memory", reply]] as const) {
+  const graph = (): ReturnType<typeof createReactAgent> =>
+    createReactAgent({
+      llm: new ChatOpenAI({
+        model: "simulated",
+        apiKey: "none",
+        configuration: { baseURL, fetch },
+      }),
+      tools: [chainTool(sum, { ...about, schema: numbers })],
+    });
+  const bareGraph = graph();
+  await framework(
+    langgraph(`LangGraph, ${route}`, graph()),
+    () => bareGraph.invoke({ messages: [{ role: "user", content: "Add them up" }] }),
+  );
+
+  const clerk = (): sdk.Agent =>
+    new sdk.Agent({
+      name: "Clerk",
+      model: new sdk.OpenAIChatCompletionsModel(
+        new OpenAI({ apiKey: "none", baseURL, fetch }),
+        "simulated",
+      ),
+      tools: [sdk.tool({ ...about, parameters: numbers, execute: sum })],
+    });
+  const [bareClerk, runner] = [clerk(), new sdk.Runner({ tracingDisabled: true })];
+  await framework(
+    openaiAgent(`OpenAI Agents, ${route}`, clerk()),
+    () => runner.run(bareClerk, "Add them up"),
+  );
+}

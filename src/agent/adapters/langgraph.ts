@@ -7,12 +7,13 @@ import type { DynamicStructuredTool } from "@langchain/core/tools";
 import { z } from "zod";
 import type { Agent, AgentContext } from "../../harness/agent.ts";
 import type { Tool } from "../../harness/tool.ts";
-import { isObject, type JsonObject } from "../../identity/json.ts";
+import { isObject } from "../../identity/json.ts";
 import { versionOf } from "../../identity/version.ts";
 import { InputError } from "../../input/errors.ts";
 import type { ToolSpec } from "../../model/model.ts";
 import { modelScope } from "../../model/scope.ts";
 import { NAME_THE_TOOL, TrialCallbacks } from "./langgraph/callbacks.ts";
+import type * as Library from "./langgraph/library.ts";
 import { Thread } from "./langgraph/thread.ts";
 import {
   type ChainTool,
@@ -90,7 +91,7 @@ export function langgraph(
   if (typeof graph !== "function") requireGraph(name, graph);
   const trials = new WeakMap<AgentContext, { thread: Thread; watch: ModelWatch }>();
   const listed = (options.tools ?? []).filter(isChainTool);
-  let library: Library;
+  let library: typeof Library;
   let own: Tool[] = [];
 
   /** The graph for some tools of the run's, and the tools that it brings itself, now routed. */
@@ -118,7 +119,7 @@ export function langgraph(
     },
 
     async prepare(plan): Promise<void> {
-      library ??= await loadLangChain();
+      library ??= await loadLibrary("@langchain/core", () => import("./langgraph/library.ts"));
       const [, found] = await build(plan.tools);
       own = [...new Map(found.map((tool) => [tool.name, tool])).values()].map((tool) =>
         ownTool({ ...library.specOf(tool), readOnly: options.readOnly?.includes(tool.name) })
@@ -132,7 +133,11 @@ export function langgraph(
       if (trial === undefined) {
         const watch = new ModelWatch(options.prices);
         const built = typeof graph === "function" ? (await build(ctx.tools))[0] : graph;
-        const thread = new Thread(built, ctx, new TrialCallbacks(name, ctx, watch), options);
+        const callbacks = library.managerOf(
+          new TrialCallbacks(name, ctx, watch),
+          options.config?.callbacks,
+        );
+        const thread = new Thread(built, ctx, callbacks, options);
         trials.set(ctx, trial = { thread, watch });
       }
       const { thread, watch } = trial;
@@ -166,33 +171,4 @@ function settingsOf(config: Record<string, unknown>): unknown[] {
   return [config, config.configurable, config.context].filter(isObject).map((part) =>
     Object.fromEntries(Object.entries(part).filter(([, value]) => typeof value !== "object"))
   );
-}
-
-interface Library {
-  /** A tool of the run's, as a LangChain tool. Once routed, it is never called itself. */
-  lend(spec: ToolSpec): DynamicStructuredTool;
-  specOf(tool: ChainTool): ToolSpec;
-}
-
-async function loadLangChain(): Promise<Library> {
-  const [{ DynamicStructuredTool }, { toJsonSchema }] = await loadLibrary(
-    "@langchain/core",
-    () =>
-      Promise.all([import("@langchain/core/tools"), import("@langchain/core/utils/json_schema")]),
-  );
-  return {
-    lend: ({ name, description, parameters }) =>
-      new DynamicStructuredTool({
-        name,
-        description,
-        // Its validator writes to the schema that it is given.
-        schema: structuredClone(parameters),
-        func: () => Promise.reject(new Error(`${name} can be called only inside its trial`)),
-      }),
-    specOf: ({ name, description, schema = {} }) => ({
-      name,
-      description,
-      parameters: toJsonSchema(schema as JsonObject) as JsonObject,
-    }),
-  };
 }

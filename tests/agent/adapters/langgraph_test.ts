@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { awaitAllCallbacks } from "@langchain/core/callbacks/promises";
 
 import { StructuredTool, tool } from "@langchain/core/tools";
 import {
@@ -249,4 +250,29 @@ Deno.test("a graph's own tools are replayed, retried and trimmed like any others
   });
   assert.match(layered.answer, /400 characters left out/);
   assert.deepEqual([layered.steps, layered.of("tool_call")[0].tries], [2, 2]);
+});
+
+Deno.test("the user's own callbacks still hear of chains and models", async () => {
+  await using model = mockModel();
+  const heard = new Set<string>();
+  const listener = (name: string) => [{
+    handleChainStart: () => void heard.add(`${name} chain`),
+    handleLLMEnd: () => void heard.add(`${name} model`),
+  }];
+  const graph = createReactAgent({ llm: chat(model.url), tools: [adder()] });
+  for (
+    const agent of [
+      langgraph("bound", graph.withConfig({ callbacks: listener("bound") })),
+      langgraph("given", graph, { config: { callbacks: listener("given") } }),
+    ]
+  ) {
+    const [trial] = await trialsOf(agent, ["do:add"]);
+    assert.deepEqual([trial.input_tokens, trial.tool_calls, trial.of("model_call")[0].model], [
+      20,
+      1,
+      "mock",
+    ]);
+  }
+  await awaitAllCallbacks();
+  assert.deepEqual([...heard].sort(), ["bound chain", "bound model", "given chain", "given model"]);
 });

@@ -3,7 +3,6 @@ import { GuardError } from "../../../harness/guards.ts";
 import { isObject } from "../../../identity/json.ts";
 import type { Graph, LangGraphOptions } from "../langgraph.ts";
 import { chatOf } from "../options.ts";
-import type { TrialCallbacks } from "./callbacks.ts";
 
 /** Graph steps allowed for each of the trial's, so that the trial's limit is the one that binds. */
 const NODES_PER_STEP = 10;
@@ -25,7 +24,7 @@ export class Thread {
   constructor(
     graph: Graph,
     ctx: AgentContext,
-    callbacks: TrialCallbacks,
+    callbacks: unknown,
     options: LangGraphOptions,
   ) {
     this.#graph = graph;
@@ -38,7 +37,7 @@ export class Thread {
       ...config,
       // A checkpointer outlives the trial, and must never hand one trial another's history.
       configurable: { ...Object(config.configurable), thread_id: crypto.randomUUID() },
-      callbacks: [...Array.isArray(config.callbacks) ? config.callbacks : [], callbacks],
+      callbacks,
       signal: ctx.signal,
     };
   }
