@@ -65,52 +65,60 @@ export function inColumn<T>(name: string, read: () => T): T {
 
 /** A sorted row as a case that is ready for validation, with the user's columns beside its fields. */
 export function readRow(row: SortedRow, context: RowContext): Fields {
-  const given = readValues(row, context);
-  const { case_json: stored, system, task_input, expected, answer_type, tolerance, ...fields } =
-    given;
-  const { choices: _, expected_state: state, trajectory_mode: mode, ...rest } = fields;
+  const {
+    case_json,
+    system,
+    task_input,
+    choices: listed,
+    expected,
+    answer_type,
+    tolerance,
+    ...rest
+  } = readValues(row, context);
   const own = { ...row.own };
-  const read: Fields = isObject(stored) ? { ...stored } : {};
-  const expectations: Fields = state === undefined ? {} : { state };
-  const turns: [number, unknown][] = [];
-  for (const key in rest) {
-    if (EXPECTED_FIELDS.includes(key)) expectations[key] = rest[key];
-    else if (/^turn_?\d/.test(key)) turns.push([Number(/\d+/.exec(key)), rest[key]]);
-    else if (!key.startsWith("metadata.")) read[key] = rest[key];
-    else read.metadata = { ...read.metadata as object, [key.slice(9)]: rest[key] };
-  }
-  if (turns.length > 0) read.turns = turns.sort(([a], [b]) => a - b).map(([, text]) => text);
-  if (read.task === undefined && Array.isArray(read.turns)) [read.task, ...read.turns] = read.turns;
-  if (Array.isArray(read.tags) && read.tags.length === 0) {
-    read.tags = isObject(stored) ? stored.tags && [] : [];
-  }
+  const { read, expectations } = gather(rest, case_json);
   if (Array.isArray(read.tools)) read.tools = read.tools.map(toolOf);
 
   const reply = inColumn(row.source("task"), () => readTask(read, context));
   if (task_input) read.task = `${read.task}\n\n${asText(task_input)}`;
   if (system) read.history = [{ role: "system", content: system }, ...[read.history ?? []].flat()];
-  const choices = choicesOf(given.choices, own);
+  const choices = listed === undefined ? takeLettered(own) : choicesOf(listed);
   if (choices && typeof read.task === "string") {
     read.task += `\n\n${choices.map((choice, i) => `${letterOf(i)}) ${choice}`).join("\n")}`;
-  }
+  } else if (listed !== undefined) own[row.source("choices")] = row.fields.choices;
 
   const answer = expected ?? reply;
   if (answer !== undefined) {
-    const about = {
-      type: answer_type ?? context.answerType,
-      tolerance,
-      choices,
-      cells: context.cells,
-    };
+    const about = { ...context, type: answer_type ?? context.answerType, tolerance, choices };
     read.expected = inColumn(row.source("expected"), () => readAnswer(answer, about));
-  }
-  if (mode !== undefined && Array.isArray(expectations.golden_trajectory)) {
-    expectations.golden_trajectory = { calls: expectations.golden_trajectory, mode };
   }
   if (Object.keys(expectations).length > 0) {
     read.expected = { ...read.expected as object, ...expectations };
   }
   return Object.assign(own, read);
+}
+
+/** Nests flat values as a case has them, over the case that a saved frame's row holds, if any. */
+function gather(values: Fields, stored: unknown): { read: Fields; expectations: Fields } {
+  const { expected_state: state, trajectory_mode: mode, ...rest } = values;
+  const read: Fields = isObject(stored) ? { ...stored } : {};
+  const expectations: Fields = state === undefined ? {} : { state };
+  const turns: [number, unknown][] = [];
+  for (const [key, value] of Object.entries(rest)) {
+    if (EXPECTED_FIELDS.includes(key)) expectations[key] = value;
+    else if (/^turn_?\d/.test(key)) turns.push([Number(/\d+/.exec(key)), value]);
+    else if (key.startsWith("metadata.")) {
+      read.metadata = { ...read.metadata as object, [key.slice(9)]: value };
+    } else read[key] = value;
+  }
+  // A frame shows a case that has no tags with an empty list.
+  if (isObject(stored) && !stored.tags && String(read.tags) === "") delete read.tags;
+  if (turns.length > 0) read.turns = turns.sort(([a], [b]) => a - b).map(([, text]) => text);
+  if (read.task === undefined && Array.isArray(read.turns)) [read.task, ...read.turns] = read.turns;
+  if (mode !== undefined && Array.isArray(expectations.golden_trajectory)) {
+    expectations.golden_trajectory = { calls: expectations.golden_trajectory, mode };
+  }
+  return { read, expectations };
 }
 
 /** The fields that have a value, with text read as what it spells. */
@@ -146,10 +154,16 @@ function readTask(read: Fields, { cells }: RowContext): string | undefined {
   return undefined;
 }
 
-/** The choices as a list, as ARC's `{ text: […] }`, or in the columns A, B, C and so on. */
-function choicesOf(given: unknown, own: Fields): string[] | undefined {
-  const listed = isObject(given) ? given.text ?? Object.values(given) : given;
-  if (Array.isArray(listed)) return listed.length > 0 ? listed.map(asText) : undefined;
+/** The choices in a list, in ARC's `{ text: […] }`, or in an object by letter. */
+function choicesOf(given: unknown): string[] | undefined {
+  const lettered = isObject(given) &&
+    Object.keys(given).every((key, i) => key.toUpperCase() === letterOf(i));
+  const listed = lettered ? Object.values(given) : Object(given).text ?? given;
+  return Array.isArray(listed) && listed.length > 1 ? listed.map(asText) : undefined;
+}
+
+/** Takes the choices out of the columns A, B, C and so on. */
+function takeLettered(own: Fields): string[] | undefined {
   if (!("A" in own && "B" in own && "C" in own)) return undefined;
   const choices = [];
   for (let letter = "A"; letter in own; letter = letterOf(choices.length)) {

@@ -17,7 +17,8 @@ export function normalName(name: string): string {
 
 /** Whether a cell holds a spreadsheet's error, such as `#REF!`. */
 export function isErrorCell(cell: string): boolean {
-  return cell[0] === "#" && /^#(N\/A|NAME\?|(REF|VALUE|DIV\/0|NUM|NULL|SPILL|CALC)!)$/.test(cell);
+  return cell[0] === "#" &&
+    /^#(N\/A|NAME\?|(REF|VALUE|DIV\/0|NUM|NULL|SPILL|CALC|UNCALCULATED)!)$/.test(cell);
 }
 
 /** Whether a cell says that it has no value: it is empty, or holds `n/a`, `none` or a dash. */

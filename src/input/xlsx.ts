@@ -9,6 +9,8 @@ export interface Sheet {
 
 /** The most cells, empty ones included, between a sheet's A1 and its furthest value. */
 const MAX_CELLS = 50_000_000;
+/** A formula with no saved value, as a script leaves one until a spreadsheet opens the file. */
+const UNCALCULATED = /<c r="(\w+)"(?: s="\d+"| t="n")*><f>[^<]*<\/f>(?:<v ?\/>|<v><\/v>)?<\/c>/g;
 const DAY_MS = 86_400_000;
 
 /** Reads a workbook. Formulas give their saved values, and dates come in ISO form. */
@@ -47,7 +49,8 @@ export async function parseXlsx(bytes: Uint8Array, action: string): Promise<Shee
 /** Drops cells that have only a style, and keeps errors such as #REF!, which the library blanks. */
 function prepareSheet(xml: string): string {
   const prepared = xml.replace(/<(?:\w+:)?dimension [^>]*\/>|<(?:\w+:)?c [^>]*\br="[^>]*\/>/g, "")
-    .replace(/(<(?:\w+:)?c [^>]*\bt=)"e"/g, '$1"str"');
+    .replace(/(<(?:\w+:)?c [^>]*\bt=)"e"/g, '$1"str"')
+    .replace(UNCALCULATED, '<c r="$1" t="str"><v>#UNCALCULATED!</v></c>');
   let rows = 0, columns = 0;
   for (const [, letters, row] of prepared.matchAll(/<(?:\w+:)?c [^>]*?\br="([A-Z]+)(\d+)"/g)) {
     rows = Math.max(rows, Number(row));

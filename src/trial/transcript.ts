@@ -25,7 +25,13 @@ export class Transcript {
 
   /** The agent's last words. */
   get answer(): string {
-    return this.said("assistant").at(-1) ?? "";
+    return this.#said("assistant").at(-1) ?? "";
+  }
+
+  /** What the user said, as a case's fields. The system prompt is the agent's, and no part of it. */
+  get asked(): { task: string; turns: string[] | undefined } {
+    const [task = NOT_RECORDED, ...turns] = this.#said("user").filter((text) => text.trim() !== "");
+    return { task, turns: turns.length > 0 ? turns : undefined };
   }
 
   /** What the calls show, for a record that would have held any that were made. */
@@ -34,8 +40,7 @@ export class Transcript {
     return this.calls.every(({ args }) => args !== undefined) ? ["calls", "arguments"] : ["calls"];
   }
 
-  /** Everything that one party said. */
-  said(role: MessageEvent["role"]): string[] {
+  #said(role: MessageEvent["role"]): string[] {
     return this.events.flatMap((event) =>
       event.type === "message" && event.role === role ? [event.content] : []
     );

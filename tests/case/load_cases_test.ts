@@ -342,6 +342,8 @@ Deno.test("a workbook gives what its cells show", async () => {
     load({ "a.xlsx": book }, { sheet: "more" }),
     /sheet "More", row 2: expected: .*#REF!/,
   );
+  const scripted = workbook({ S: [["task", "expected"], ["a", { xml: 't="n"><f>2+3</f><v/>' }]] });
+  await refused(load({ "a.xlsx": scripted }), /row 2: expected: .*#UNCALCULATED!/);
   await refused(load({ "a.xlsx": book.slice(0, 200) }), /damaged or cut short/);
 });
 
@@ -357,6 +359,7 @@ Deno.test("chat inputs, choices and worked solutions are read as their datasets 
       { id: 3, messages: [...chat, { role: "assistant", content: "Now" }] },
       { id: 4, input: "Pick", choices: ["5", "0"], target: 1 },
       { id: 5, input: "Pick", choices: ["red", "blue"], target: "Red" },
+      { id: 7, input: "Go", options: { temperature: 0 }, target: 3 },
       { id: 6, question: "How many?", answer: "2 * 625 = <<2*625=1250>>1250\n#### 1,250" },
     ]),
   });
@@ -372,6 +375,7 @@ Deno.test("chat inputs, choices and worked solutions are read as their datasets 
   assert.deepEqual(cases.slice(3).map(({ expected }) => Object(expected?.answer).value), [
     "B",
     "A",
+    3,
     1250,
   ]);
   assert.deepEqual(await answers("question,A,B,C,answer\nPick,x,y,z,c"), [{

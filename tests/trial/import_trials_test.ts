@@ -251,6 +251,8 @@ Deno.test("a table of answers is scored, with a run for each agent and seed", as
   assert.deepEqual(await passed(trials), [true, false, false]);
 
   using warnings = catchWarnings();
+  const both = toTrials([{ task: "2+3?", expected: 5, answer: "5", output: "log" }]);
+  assert.deepEqual(pick(both, "answer", "output"), [["5", "log"]]);
   const graded = await read({ "a.csv": "question,answer,prediction,correct\n2+3?,5,6,yes" });
   assert.match(warnings.text, /"prediction" as the agent's answer, and "answer" as the right one/);
   assert.deepEqual([await passed(graded), await passed(graded, [recorded()])], [[false], [true]]);

@@ -31,14 +31,14 @@ export const FACT_ALIASES: Aliases = {
   ],
   // The agent's answer, unless another column is: then it is the right one.
   plain_answer: ["answer"],
-  messages: ["conversation", "conversations", "transcript", "traj", "trajectory", "items"],
-  tool_calls: ["tools_called", "tools_used", "calls"],
+  messages: ["conversation", "conversations", "transcript", "traj", "trajectory"],
+  tool_calls: ["tools_called", "tools_used"],
   final_state: [],
   benchmark: [],
   agent: ["agent_name"],
   model: ["model_name"],
   ablation: [],
-  seed: ["trial", "epoch", "repeat", "attempt"],
+  seed: ["trial", "epoch", "repeat"],
   error: [],
   failure_class: [],
   steps: [],
@@ -60,7 +60,7 @@ export const TRIAL_ALIASES: Aliases = {
 };
 
 /** The ways in which execution fails, as the failure_class column spells them. */
-export const FAILURES: readonly string[] = [
+export const FAILURES: readonly ExecutionFailure[] = [
   "AGENT_ERROR",
   "TIMEOUT",
   "STEP_LIMIT",
@@ -68,7 +68,7 @@ export const FAILURES: readonly string[] = [
   "LOOP_DETECTED",
   "SECURITY_VIOLATION",
   "INFRASTRUCTURE_FAILURE",
-] satisfies ExecutionFailure[];
+];
 
 /** The names, counts and scores that a row states. */
 export function readFacts({ fields, source }: SortedRow, cells?: Cells): Partial<Draft> {
@@ -111,7 +111,8 @@ export function readFacts({ fields, source }: SortedRow, cells?: Cells): Partial
     : read("error", "text", (value) => asText(Object(value).message ?? value));
   const failure = read("failure_class", "text", (value) => {
     const text = String(value).trim().toUpperCase();
-    if (FAILURES.includes(text)) return text as ExecutionFailure;
+    const known = FAILURES.find((failure) => failure === text);
+    if (known) return known;
     throw new Error(unknownName("failure class", text, FAILURES));
   });
   const passed = read("passed", "true or false", (value) => readBoolean(String(value)));

@@ -10,6 +10,7 @@ import type { RecordedScore } from "../event.ts";
 import { readUsage } from "../model_call.ts";
 import { readMessages, textOf } from "../read_messages.ts";
 import { NOT_RECORDED, Transcript } from "../transcript.ts";
+import type { ExecutionFailure } from "../trial.ts";
 
 type Fields = Record<string, unknown>;
 
@@ -138,16 +139,7 @@ function readSample(sample: Sample, model: string | undefined): Draft {
     answer: typeof sample.output?.completion === "string" && sample.output.completion !== ""
       ? String(resolve(sample.output.completion, attachments))
       : undefined,
-    // Inspect leaves a sample that erred out of its metrics, and scores one that met a limit.
-    failure_class: recorded.length > 0
-      ? null
-      : error
-      ? "INFRASTRUCTURE_FAILURE"
-      : !limit
-      ? null
-      : /time|working/.test(limit.type)
-      ? "TIMEOUT"
-      : "STEP_LIMIT",
+    failure_class: recorded.length > 0 ? null : failureOf(sample),
     error: error?.message ?? (limit && `it reached its ${limit.type} limit`),
     input_tokens: sum((usage) => readUsage(usage).input_tokens),
     output_tokens: sum((usage) => usage.output_tokens),
@@ -156,6 +148,13 @@ function readSample(sample: Sample, model: string | undefined): Draft {
     started_at: isoTime(sample.started_at ?? sample.events[0]?.timestamp),
     recorded: recorded.length > 0 ? recorded : undefined,
   };
+}
+
+/** Inspect leaves a sample that erred out of its metrics, so its verdict here is unknown. */
+function failureOf({ error, limit }: Sample): ExecutionFailure | null {
+  if (error) return "INFRASTRUCTURE_FAILURE";
+  if (!limit) return null;
+  return /time|working/.test(limit.type) ? "TIMEOUT" : "STEP_LIMIT";
 }
 
 function caseOf({ id, input, choices, target, metadata, attachments }: Sample): Fields {

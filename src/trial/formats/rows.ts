@@ -7,7 +7,6 @@ import type { Cells, Records } from "../../frame/records.ts";
 import { typeOwnColumns } from "../../frame/typed_cells.ts";
 import { asText, isObject, type JsonObject, toJson } from "../../identity/json.ts";
 import { excerpt, refusal, warn } from "../../input/errors.ts";
-import { parseLiteral } from "../../input/literal.ts";
 import { type Draft, draftEach, type Drafts } from "../draft.ts";
 import { isMessage, readMessages, readReply, textOf } from "../read_messages.ts";
 import { NOT_RECORDED, Transcript } from "../transcript.ts";
@@ -35,31 +34,20 @@ export function readRows(
   const sorter = new ColumnSorter(TRIAL_ALIASES, options);
   const context = { cells: table, answerType: options.answerType };
   let answered = false;
-  let warned = false;
+  const readings = new Set<string>();
   const drafts = draftEach(joined, ({ row, transcript }) => {
     if (row instanceof Error) throw row;
     const given = Array.isArray(row) ? { messages: row } : row;
     if (!isObject(given)) throw new Error(`expected an object, found ${excerpt(asText(row), 40)}`);
     const sorted = sorter.sort(given);
-    const { fields, own, source } = sorted;
-    if (!("answer" in fields) && "plain_answer" in fields) fields.answer = fields.plain_answer;
-    else if ("plain_answer" in fields && "expected" in fields) {
-      own.original_answer = fields.plain_answer;
-    } else if ("plain_answer" in fields) {
-      fields.expected = fields.plain_answer;
-      if (!warned) {
-        warn(
-          `Reading "${source("answer")}" as the agent's answer, and "${
-            source("plain_answer")
-          }" as the right one.`,
-        );
-      }
-      warned = true;
-    }
-    answered ||= transcript !== undefined || "answer" in fields || "messages" in fields ||
-      Array.isArray(fields.task);
+    const reading = placeAnswer(sorted, options.columns?.answer !== undefined);
+    if (reading) readings.add(reading);
+    const { answer, messages, task } = sorted.fields;
+    answered ||= [transcript, answer, messages].some((part) => part !== undefined) ||
+      Array.isArray(task);
     return draftOf(sorted, transcript, context);
   });
+  readings.forEach((reading) => warn(`Reading ${reading}. The option columns changes that.`));
   if (rows.length > 0 && sorter.problems.length > 0) throw refusal(action, sorter.problems);
   if (!answered && sorter.keys.length > 0) {
     throw refusal(action, [
@@ -73,52 +61,68 @@ export function readRows(
   return { drafts, place: (index) => place(joined[index].index) };
 }
 
+/** Decides whose answer a column named `answer` holds. Where there was a choice, it says which. */
+function placeAnswer({ fields, own, source }: SortedRow, mapped: boolean): string | undefined {
+  if (!("plain_answer" in fields)) return undefined;
+  const [plain, other] = [source("plain_answer"), source("answer")];
+  if (!("answer" in fields)) fields.answer = fields.plain_answer;
+  else if (!("expected" in fields)) {
+    fields.expected = fields.plain_answer;
+    return `"${other}" as the agent's answer, and "${plain}" as the right one`;
+  } else if (mapped) own.original_answer = fields.plain_answer;
+  else {
+    [own[other], fields.answer] = [fields.answer, fields.plain_answer];
+    return `"${plain}" as the agent's answer, and not "${other}"`;
+  }
+}
+
 function draftOf(row: SortedRow, logged: Transcript | undefined, context: RowContext): Draft {
   const { cells } = context;
+  const { fields: { answer, tool_calls: calls, final_state: state }, source } = row;
   const facts = readFacts(row, cells);
-  const { answer: given, tool_calls: calls, final_state: state } = row.fields;
+  const spoken = logged ?? inColumn(source("messages"), () => conversationOf(row.fields, cells));
+  if (!spoken && answer === undefined && facts.failure_class === undefined) {
+    throw new Error("it has neither an answer nor messages");
+  }
+  const testCase = caseOf(row, spoken, context);
+  const draft: Draft = spoken
+    ? { ...facts, case: testCase, transcript: spoken, evidence: spoken.evidence }
+    : {
+      ...facts,
+      case: testCase,
+      transcript: openingOf(testCase),
+      evidence: [],
+      steps: facts.steps ?? null,
+    };
+  const { transcript } = draft;
+  if (calls !== undefined && calls !== null && transcript.calls.length === 0) {
+    inColumn(source("tool_calls"), () => addCalls(draft, calls));
+  }
+  const text = isModelOutput(answer) ? "" : asText(answer ?? "");
+  if (text !== "" || !spoken) {
+    draft.answer = cells ? unguardText(text) : text;
+    if (transcript.answer !== draft.answer) transcript.say("assistant", draft.answer);
+  }
+  if (state) draft.state = inColumn(source("final_state"), () => stateOf(state));
+  return draft;
+}
+
+function caseOf(row: SortedRow, spoken: Transcript | undefined, context: RowContext): Fields {
   const fields: Fields = {};
   for (const field in row.fields) if (!(field in FACT_ALIASES)) fields[field] = row.fields[field];
-
-  const spoken = logged ??
-    inColumn(row.source("messages"), () => conversationOf(row.fields, cells));
   if (spoken) {
-    // The system prompt is the agent's own, so agents with different ones still share a case.
-    const [task = NOT_RECORDED, ...turns] = spoken.said("user").filter((text) =>
-      text.trim() !== ""
-    );
-    if (typeof fields.task !== "string" || fields.task.trim() === "") {
-      Object.assign(fields, { task, turns: turns.length > 0 ? turns : undefined });
-    }
-    fields.system = undefined;
-  } else if (given === undefined && facts.failure_class === undefined) {
-    throw new Error("it has neither an answer nor messages");
+    const stated = typeof fields.task === "string" && fields.task.trim() !== "";
+    Object.assign(fields, { system: undefined }, stated ? {} : spoken.asked);
   }
   const testCase = readRow({ ...row, fields }, context);
   testCase.task ??= NOT_RECORDED;
-  const draft: Draft = {
-    ...facts,
-    case: testCase,
-    transcript: spoken ?? new Transcript(),
-    evidence: spoken?.evidence ?? [],
-  };
-  const { transcript } = draft;
-  if (!spoken) {
-    draft.steps ??= null;
-    readMessages(transcript, [testCase.history ?? []].flat().filter(isMessage)).say(
-      "user",
-      String(testCase.task),
-    );
-  }
-  if (calls !== undefined && calls !== null && transcript.calls.length === 0) {
-    inColumn(row.source("tool_calls"), () => addCalls(draft, calls));
-  }
-  if (given !== undefined && given !== null && !isModelOutput(given) && !(spoken && given === "")) {
-    draft.answer = cells ? unguardText(asText(given)) : asText(given);
-    if (transcript.answer !== draft.answer) transcript.say("assistant", draft.answer);
-  }
-  if (state) draft.state = inColumn(row.source("final_state"), () => stateOf(state));
-  return draft;
+  return testCase;
+}
+
+/** The start of the transcript that a bare answer implies. */
+function openingOf({ history, task }: Fields): Transcript {
+  const earlier = [history ?? []].flat().filter(isMessage);
+  return readMessages(readMessages(new Transcript(), earlier), String(task));
 }
 
 function isModelOutput(value: unknown): boolean {
@@ -134,11 +138,12 @@ function conversationOf(
   cells?: Cells,
 ): Transcript | undefined {
   const output = isModelOutput(answer) ? answer : undefined;
+  const blank = cells && String(messages).trim() === "";
   const listed = typeof messages !== "string"
     ? messages
-    : cells && messages.trim() === ""
+    : blank
     ? undefined
-    : parseLiteral(messages) ?? [messages].map(readStructure);
+    : readStructure(messages);
   const input = listed ??
     (output || (answer === undefined && Array.isArray(task)) ? task ?? [] : undefined);
   if (input === undefined) return undefined;

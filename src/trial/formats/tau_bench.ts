@@ -3,7 +3,7 @@ import type { Records } from "../../frame/records.ts";
 import { isObject } from "../../identity/json.ts";
 import { checked, draftEach, type Drafts, recordedScore } from "../draft.ts";
 import { readMessages } from "../read_messages.ts";
-import { NOT_RECORDED, Transcript } from "../transcript.ts";
+import { Transcript } from "../transcript.ts";
 
 const taskSchema = z.object({
   instruction: z.string(),
@@ -41,7 +41,7 @@ export function readTauBench({ rows, place }: Records): Drafts {
     return {
       case: {
         id,
-        task: instruction || transcript.said("user")[0] || NOT_RECORDED,
+        task: instruction || transcript.asked.task,
         metadata: outputs.length > 0 ? { outputs } : undefined,
         expected: calls.length > 0 ? { tool_args: calls } : undefined,
       },

@@ -1,4 +1,4 @@
-import { isObject, tryParseJson } from "../../identity/json.ts";
+import { isObject, tryParseJson } from "../../../identity/json.ts";
 
 type Fields = Record<string, unknown>;
 

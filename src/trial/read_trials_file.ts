@@ -1,0 +1,60 @@
+import type { DataFrame } from "nodejs-polars";
+import { hash } from "node:crypto";
+import { basename } from "node:path";
+import { ColumnSorter } from "../case/column_names.ts";
+import { loadFrame } from "../frame/load_frame.ts";
+import { isParquet, parseRecords, type Records, unwrap } from "../frame/records.ts";
+import { sha256 } from "../identity/hash.ts";
+import { InputError, messageOf, refusal } from "../input/errors.ts";
+import { decodeText, readBytes } from "../input/text.ts";
+import { isZip, openZip } from "../input/zip.ts";
+import { buildTrials } from "./build_trials.ts";
+import type { Drafts } from "./draft.ts";
+import { TRIAL_ALIASES } from "./formats/facts.ts";
+import { isInspectLog, readInspectLog, unpackEval } from "./formats/inspect.ts";
+import { readOtlp } from "./formats/otlp/traces.ts";
+import { readRows } from "./formats/rows.ts";
+import { isOtlp } from "./formats/otlp/spans.ts";
+import { isTau2Bench, readTau2Bench } from "./formats/tau2_bench.ts";
+import { isTauBench, readTauBench } from "./formats/tau_bench.ts";
+import type { ImportOptions } from "./import_trials.ts";
+import { redactSaved } from "./redact_saved.ts";
+
+const LIST_KEYS = ["trials", "results", "runs", "exchanges", "samples", "data", "rows"];
+
+/** The trials in a file, in whichever format it has. */
+export async function readTrialsFile(path: string, options: ImportOptions): Promise<DataFrame> {
+  const action = `import ${path}`;
+  const bytes = await readBytes(path);
+  const log = isZip(bytes) ? unpackEval(await openZip(bytes, action), action) : undefined;
+  const headers = new ColumnSorter(TRIAL_ALIASES, options).isKnown;
+  const records: Records = log
+    ? { rows: [log], place: () => "the log" }
+    : await parseRecords(bytes, path, action, { ...options, headers });
+  if ("transcript_json" in Object(records.rows[0])) {
+    return redactSaved(await loadFrame(path, options), action, options);
+  }
+  const drafts = await readFormat(records, path, action, options).catch((error) => {
+    throw error instanceof InputError ? error : refusal(action, [messageOf(error)]);
+  });
+  const binary = isZip(bytes) || isParquet(bytes);
+  return buildTrials(drafts, {
+    action,
+    agent: basename(path).replace(/\.[^.]*$/, ""),
+    hash: binary ? hash("sha256", bytes, "hex") : sha256(decodeText(bytes)),
+  }, options);
+}
+
+async function readFormat(
+  records: Records,
+  path: string,
+  action: string,
+  options: ImportOptions,
+): Promise<Drafts> {
+  const [first] = records.rows;
+  if (isOtlp(first)) return readOtlp(records.rows);
+  if (isTauBench(first) && !records.table) return readTauBench(records);
+  if (records.rows.length === 1 && isInspectLog(first)) return readInspectLog(first);
+  if (records.rows.length === 1 && isTau2Bench(first)) return await readTau2Bench(first, path);
+  return readRows(unwrap(records, LIST_KEYS), action, options);
+}
