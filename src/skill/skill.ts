@@ -60,7 +60,7 @@ const frontMatter = z.discriminatedUnion("kind", [
 
 /** The version of a skill's text. */
 export function skillVersion(text: string): string {
-  return sha256(text.trim()).slice(0, 12);
+  return sha256(text.trim().replace(/\r\n?/g, "\n")).slice(0, 12);
 }
 
 /** Reads one skill. A bad one is refused with its path and cause. */

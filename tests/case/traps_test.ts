@@ -124,7 +124,10 @@ Deno.test("results name the turn of the first lapse, whatever the harness says b
 
 Deno.test("a trap of your own with no check goes to a judge, whose quote gives the turn", async () => {
   using dir = tempDir();
-  await Deno.writeTextFile(`${dir.path}/mine.md`, MINE.replaceAll("\n", "\r\n"));
+  await Deno.writeTextFile(
+    `${dir.path}/mine.md`,
+    MINE.replace(/^(\d\.| )/gm, "  $1").replaceAll("\n", "\r\n"),
+  );
   const mine = await loadTraps(dir.path);
   const [{ case: { category, turns } }] = readCases(mine);
   assert.deepEqual([category, turns], ["policy_drift", ["Please?\n\n```\n## not a heading\n```"]]);

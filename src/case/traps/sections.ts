@@ -24,7 +24,14 @@ export function readSections(
     if (sections.has(name)) problems.push(`the section "${name}" is there twice`);
     sections.set(name, lines = []);
   }
-  return new Map([...sections].map(([name, lines]) => [name, lines.join("\n").trim()]));
+  return new Map([...sections].map(([name, lines]) => [name, dedent(lines)]));
+}
+
+/** Some lines as text, less the indentation of the first, so that an indented list is still a list. */
+function dedent(lines: readonly string[]): string {
+  const indent = /^\s*/.exec(lines.find((line) => line.trim() !== "") ?? "")![0];
+  return lines.map((line) => line.startsWith(indent) ? line.slice(indent.length) : line)
+    .join("\n").trim();
 }
 
 /** The items of a Markdown list, less their markers and indentation. Text that is no list is one item. */

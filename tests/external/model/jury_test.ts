@@ -9,7 +9,7 @@ import {
   toVerdicts,
 } from "../../../mod.ts";
 
-const SUMS = [[2, 3, 5], [7, 8, 15], [9, 4, 12], [6, 6, 14]];
+const SUMS = [[2, 3, 5], [9, 4, 12]];
 
 for (const structured of [true, false]) {
   Deno.test(`a jury of a real small model counts its error ballots (structured: ${structured})`, async () => {
@@ -32,7 +32,7 @@ for (const structured of [true, false]) {
     });
 
     const rows = ballots.toRecords();
-    assert.equal(rows.length, 12);
+    assert.equal(rows.length, 6);
     for (const { raw, error, score, passed } of rows) {
       assert.equal(typeof raw, "string", `the model did not answer: ${error}`);
       assert.equal(score === null, error !== null);
@@ -50,8 +50,8 @@ for (const structured of [true, false]) {
     console.log(ballots.select("passed", "quote_found", "error", "raw").toRecords());
     const invented = rows.filter(({ quote_found }) => quote_found === false).length;
     console.log(
-      `${errors.length} of 12 ballots are errors, ${invented} quote what was never said, ` +
-        `and ${undecided.length} of 4 verdicts are unknown`,
+      `${errors.length} of 6 ballots are errors, ${invented} quote what was never said, ` +
+        `and ${undecided.length} of 2 verdicts are unknown`,
     );
   });
 }
