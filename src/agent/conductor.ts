@@ -7,6 +7,7 @@ import { asText } from "../identity/json.ts";
 import { refusal } from "../input/errors.ts";
 import { describeIssues, strictObject } from "../input/problems.ts";
 import type { ChatMessage, Model } from "../model/model.ts";
+import { withSkills } from "../model/with_skills.ts";
 import { findSkill } from "../skill/load_skills.ts";
 import type { Skill } from "../skill/skill.ts";
 import { fillTemplate } from "../skill/template.ts";
@@ -59,7 +60,7 @@ export function conductor(options: ConductorOptions = {}): Conductor {
 
   return {
     version: hashValue([replies, played, extraTurns]).slice(0, 12),
-    model,
+    model: model && withSkills(model, [adversary, user]),
     async next(testCase, messages): Promise<string | null> {
       const { turns = [], history = [], expected } = testCase;
       const talk = messages.slice(history.length);

@@ -37,7 +37,7 @@ const SPLITS = ["family", "severity", "trap"] as const;
  * `n_unknown` counts trials, twins included, that have no verdict.
  *
  * @example
- * ```ts no-run
+ * ```ts ignore
  * import { loadRun, summarizeTraps, trapResults } from "@assize/evals";
  * const { trials, scores } = await loadRun("latest");
  * summarizeTraps(trapResults(trials, scores));

@@ -110,7 +110,7 @@ export async function readBallots(folders: Iterable<string>): Promise<BallotRow[
  * each trial and metric, it gives the ballots of the last deliberation.
  *
  * @example
- * ```ts no-run
+ * ```ts ignore
  * import { consensus, loadBallots } from "@assize/evals";
  * consensus(await loadBallots("latest"));
  * ```

@@ -48,7 +48,7 @@ export function checkCalibration(value: unknown, action = "use this calibration"
  * Writes a jury's calibration as JSON, to commit beside a benchmark.
  *
  * @example
- * ```ts no-run
+ * ```ts ignore
  * import { calibrateJury, loadBallots, loadLabels, saveCalibration } from "@assize/evals";
  * const calibration = calibrateJury(await loadBallots("latest"), await loadLabels("sheet.csv"));
  * await saveCalibration(calibration, "jury.json");
@@ -69,7 +69,7 @@ export async function saveCalibration(calibration: JuryCalibration, path: string
  * Reads a calibration that {@link saveCalibration} wrote.
  *
  * @example
- * ```ts no-run
+ * ```ts ignore
  * import { consensus, loadBallots, loadCalibration } from "@assize/evals";
  * consensus(await loadBallots("latest"), { calibration: await loadCalibration("jury.json") });
  * ```

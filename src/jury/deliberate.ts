@@ -29,6 +29,7 @@ import {
   BENCH_OPTIONS,
   type JudgingOptions,
   type Juror,
+  modelsOf,
   type ProtocolOptions,
   refuseUnknown,
   seatJurors,
@@ -106,11 +107,9 @@ export async function deliberate(
 
   const controls = openControls(options);
   const redactor = createRedactor(options);
-  for (const model of new Set(benches[0].seats.map((seat) => seat.model))) {
+  for (const model of modelsOf(benches[0])) {
     await prepareUnder(controls, async () => await model.prepare?.());
   }
-  // Skills are parsed now: a library that is first imported inside a scope can leak that scope.
-  await Promise.all(benches.map(({ rubric }) => rubric.load()));
   const box = store ? await BallotBox.open(trials, store, resume) : undefined;
   const court = { controls, redactor, box, timeoutMs };
 

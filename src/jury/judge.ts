@@ -14,6 +14,7 @@ import {
   BENCH_OPTIONS,
   type JudgingOptions,
   type Juror,
+  modelsOf,
   type ProtocolOptions,
   refuseUnknown,
   seatJurors,
@@ -144,7 +145,7 @@ function toEvaluator(
     params: [bench.seats.map(({ name, version }) => [name, version]), rubric, rule],
     advisory,
     applies: applies ?? listed,
-    models: [...new Set(bench.seats.map(({ model }) => model))],
+    models: modelsOf(bench),
   });
 }
 

@@ -4,6 +4,7 @@ import { refusal } from "../input/errors.ts";
 import { unknownName } from "../input/nearest.ts";
 import { describeIssues } from "../input/problems.ts";
 import type { Model } from "../model/model.ts";
+import { withSkills } from "../model/with_skills.ts";
 import { findSkill, type SkillRef } from "../skill/load_skills.ts";
 import type { Skill } from "../skill/skill.ts";
 import { PROMPT_VERSION } from "./prompt.ts";
@@ -112,6 +113,12 @@ export function seatJurors(
     return { name: copy === 1 ? name : `${name}#${copy}`, version, model, role };
   });
   return { rubric, seats: seats.sort((a, b) => a.name < b.name ? -1 : 1), settings };
+}
+
+/** A bench's distinct models, to prepare before any vote. */
+export function modelsOf({ rubric, seats }: Bench): Model[] {
+  const skills = [rubric, ...seats.map(({ role }) => role)];
+  return [...new Set(seats.map(({ model }) => model))].map((model) => withSkills(model, skills));
 }
 
 /** Refuses an option that would otherwise be ignored. */

@@ -60,7 +60,7 @@ const CELL_CHARS = 30_000;
  * the jury's votes and the agent's name, which would sway them. `loadLabels` reads it back.
  *
  * @example
- * ```ts no-run
+ * ```ts ignore
  * import { loadRun, saveLabelSheet } from "@assize/evals";
  * await saveLabelSheet((await loadRun("latest")).trials, "to-label.csv", { size: 100 });
  * ```
@@ -152,7 +152,7 @@ function describe(trials: DataFrame, row: number): Record<string, unknown> {
  * `label`, written as pass or fail, yes or no, true or false, 1 or 0. A blank label is null.
  *
  * @example
- * ```ts no-run
+ * ```ts ignore
  * import { correctedPassRate, loadBallots, loadLabels } from "@assize/evals";
  * correctedPassRate(await loadBallots("latest"), await loadLabels("to-label.csv"));
  * ```
