@@ -1,7 +1,7 @@
 /**
  * Tests the statistical claims on simulated agents, and exits with 1 if one misses its target.
  *
- *     deno run -A bench/coverage.ts [rates] [differences] [alarms] [power]
+ *     deno run -A bench/coverage.ts [rates] [differences] [rare] [alarms] [power]
  */
 import { mean } from "../src/stats/describe.ts";
 import {
@@ -99,6 +99,20 @@ const STUDIES: Record<string, () => void> = {
       },
       meets: ({ coverage }) => coverage >= 0.92,
     }),
+  rare(): void {
+    const setting: Setting = {
+      agent: "deterministic",
+      rate: 1,
+      cases: 20,
+      seeds: [1, 1],
+      simulations: SIMULATIONS,
+    };
+    const { coverage, t } = differenceCoverage(setting, "5% of cases break");
+    console.log(
+      `\nWhen 5% of 20 passing cases break (simulated), the interval covers ${percent(coverage)} ` +
+        `of the time, and a paired t interval ${percent(t)}`,
+    );
+  },
   alarms: () =>
     study({
       title: "False alarms on an unchanged agent, with 4 categories. Target: 5% or less",
