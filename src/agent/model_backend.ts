@@ -16,7 +16,7 @@ const handoffArgs = z.object({ to: z.string(), task: z.string().trim().min(1) })
  * `submit_plan` and `hand_off`. A pattern agent that is given a model does this by itself.
  *
  * @example
- * ```ts no-run
+ * ```ts ignore
  * import { anthropic, modelBackend, react } from "@assize/evals";
  * const agent = react(modelBackend(anthropic("claude-haiku-4-5")));
  * ```
