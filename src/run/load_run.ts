@@ -21,7 +21,7 @@ export interface LoadedRun {
  * Loads stored runs: `latest` (the last sweep), a label, or a prefix of a run's id.
  *
  * @example
- * ```ts no-run
+ * ```ts ignore
  * import { loadRun } from "@assize/evals";
  * const { trials, scores, verdicts } = await loadRun("latest");
  * ```
@@ -47,7 +47,7 @@ export async function loadRun(
  * Loads only the verdicts of stored runs. It holds one transcript at a time, so any run fits.
  *
  * @example
- * ```ts no-run
+ * ```ts ignore
  * import { loadVerdicts, summarize } from "@assize/evals";
  * summarize(await loadVerdicts("nightly"));
  * ```

@@ -55,7 +55,7 @@ const COLUMNS: SchemaOf<ReproRow> = {
  * versions that have drifted and the first event that differs.
  *
  * @example
- * ```ts no-run
+ * ```ts ignore
  * import { defineAgent, repro } from "@assize/evals";
  * await repro("latest", defineAgent("echo", (ctx) => ctx.task));
  * ```

@@ -8,7 +8,7 @@ import type {
 } from "../trial/event.ts";
 import type { ExecutionFailure, TrialRow } from "../trial/trial.ts";
 
-/** A stored trial, as an evaluator sees it. Each evaluator has a copy of its own. */
+/** A stored trial, as an evaluator sees it. Changing it affects no other evaluator. */
 export interface TrialResult {
   /** The trial's id. */
   readonly trialId: string;

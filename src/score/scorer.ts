@@ -17,6 +17,14 @@ export interface ScorerOptions {
   timeoutMs?: number;
 }
 
+/** A trial, with the one reading of it that the read-only evaluators share. */
+interface Subject {
+  trial: ScoredTrial;
+  case: Case;
+  result: StoredResult;
+  batch: Batch;
+}
+
 const DEFAULT_TIMEOUT_MS = 300_000;
 
 /** Applies a set of evaluators to trials, each in isolation. */
@@ -24,26 +32,11 @@ export class Scorer {
   readonly ids: readonly EvaluatorId[];
   readonly #evaluators: readonly Evaluator[];
   readonly #options: ScorerOptions;
+  /** A sweep goes case by case, so the last case is most often the next. */
+  #last: { json: string; case: Case } | undefined;
 
   constructor(evaluators: readonly Evaluator[], options: ScorerOptions) {
-    if (!Array.isArray(evaluators)) {
-      throw new InputError("Cannot score: evaluators must be a list, such as [answer()]");
-    }
-    const names = new Set<string>();
-    for (const [index, evaluator] of evaluators.entries()) {
-      if (typeof evaluator?.evaluate !== "function") {
-        const hint = typeof evaluator === "function"
-          ? "call it, or wrap it in defineEvaluator"
-          : "use defineEvaluator";
-        throw new InputError(`Cannot score: item ${index + 1} is not an evaluator (${hint})`);
-      }
-      if (names.has(evaluator.name)) {
-        throw new InputError(
-          `Cannot score: two evaluators are named "${evaluator.name}". Give each a name of its own`,
-        );
-      }
-      names.add(evaluator.name);
-    }
+    checkEvaluators(evaluators);
     this.#evaluators = evaluators;
     this.#options = options;
     this.ids = evaluators.map(({ name, version, advisory = false }) => ({
@@ -56,79 +49,119 @@ export class Scorer {
   /** Checks the evaluators' models, before any work is done. */
   async prepare(): Promise<void> {
     for (const model of new Set(this.#evaluators.flatMap(({ models = [] }) => models))) {
-      await prepareUnder(this.#options.controls, async () => await model.prepare?.());
+      await prepareUnder(this.#options.controls, () => model.prepare?.());
     }
   }
 
-  /** One row an evaluator. A row in `earlier` that is not an error is kept. No promise unless one waits. */
+  /** One row an evaluator, and no promise unless one waits. Sound rows in `earlier` are kept. */
   score(
     trial: ScoredTrial,
     batch: Batch,
     earlier?: readonly ScoreRow[],
   ): ScoreRow[] | Promise<ScoreRow[]> {
+    if (this.#last?.json !== trial.case_json) {
+      this.#last = { json: trial.case_json, case: JSON.parse(trial.case_json) };
+    }
+    const subject: Subject = {
+      trial,
+      case: this.#last.case,
+      result: new StoredResult(trial),
+      batch,
+    };
+    const rows: (ScoreRow | Promise<ScoreRow>)[] = [];
     let waits = false;
-    const rows = this.#evaluators.map((evaluator, index) => {
-      const row = earlier?.find(({ evaluator: name, status }) =>
-        name === evaluator.name && status !== "error"
+    for (const evaluator of this.#evaluators) {
+      const row = earlier?.find((old) =>
+        old.evaluator === evaluator.name && old.status !== "error"
       ) ??
-        this.#apply(index, trial, batch);
+        this.#apply(evaluator, subject);
       waits ||= row instanceof Promise;
-      return row;
-    });
+      rows.push(row);
+    }
     return waits ? Promise.all(rows) : rows as ScoreRow[];
   }
 
-  #apply(index: number, trial: ScoredTrial, batch: Batch): ScoreRow | Promise<ScoreRow> {
-    const evaluator = this.#evaluators[index];
-    const { controls, redactor, timeoutMs = DEFAULT_TIMEOUT_MS } = this.#options;
-    const { name, version, advisory } = this.ids[index];
+  #apply(evaluator: Evaluator, subject: Subject): ScoreRow | Promise<ScoreRow> {
+    const { trial, batch } = subject;
     const row: ScoreRow = {
       trial_id: trial.trial_id,
-      evaluator: name,
-      version,
+      evaluator: evaluator.name,
+      version: evaluator.version,
       status: "skipped",
       score: null,
       passed: null,
-      advisory,
+      advisory: evaluator.advisory ?? false,
       details: null,
       error: null,
       cost_usd: 0,
     };
     if (trial.failure_class === "INFRASTRUCTURE_FAILURE") return row;
-    const testCase: Case = JSON.parse(trial.case_json);
-    const { expected } = testCase;
-    const scope = new WorkScope({
-      batch,
-      controls,
-      repeat: `${trial.seed}\n${testCase.id}\n${name}`,
-      timeoutMs,
-    });
-    const finish = ({ score, passed, details, error }: Partial<Evaluation>): ScoreRow => {
-      const valid = !error && typeof score === "number" && score >= 0 && score <= 1 &&
-        typeof passed === "boolean";
-      row.status = valid ? "scored" : "error";
-      if (valid) {
-        row.score = score;
-        row.passed = passed;
-      } else row.error = redactor.text(error || "it gave no score from 0 to 1", expected);
-      if (details) row.details = redactor.text(details, expected);
-      row.cost_usd = scope.costUsd;
-      return row;
-    };
-    // A stop is no finding: the trial stays unscored, for a resume.
-    const erred = (thrown: unknown): ScoreRow => {
-      if (thrown instanceof StopError) batch.halt(thrown);
-      batch.signal.throwIfAborted();
-      return finish({ error: messageOf(thrown) });
-    };
+    let scope: WorkScope | undefined;
     try {
+      const testCase: Case = evaluator.readOnly ? subject.case : JSON.parse(trial.case_json);
       if (evaluator.applies?.(testCase) === false) return row;
-      const evaluation = scope.run(() => evaluator.evaluate(testCase, new StoredResult(trial)));
-      return evaluation instanceof Promise
-        ? evaluation.then(finish).catch(erred)
-        : finish(evaluation);
+      const result = evaluator.readOnly ? subject.result : new StoredResult(trial);
+      const { controls, timeoutMs = DEFAULT_TIMEOUT_MS } = this.#options;
+      scope = new WorkScope({
+        batch,
+        controls,
+        timeoutMs,
+        repeat: `${trial.seed}\n${testCase.id}\n${evaluator.name}`,
+      });
+      const evaluation = scope.run(() => evaluator.evaluate(testCase, result));
+      if (!(evaluation instanceof Promise)) return this.#fill(row, evaluation, subject, scope);
+      return evaluation.then((given) => this.#fill(row, given, subject, scope))
+        .catch((thrown) => this.#fill(row, toError(thrown, batch), subject, scope));
     } catch (thrown) {
-      return erred(thrown);
+      return this.#fill(row, toError(thrown, batch), subject, scope);
     }
+  }
+
+  #fill(
+    row: ScoreRow,
+    { score, passed, details, error }: Partial<Evaluation>,
+    subject: Subject,
+    scope?: WorkScope,
+  ): ScoreRow {
+    const { redactor } = this.#options;
+    const { expected } = subject.case;
+    const sound = !error && typeof score === "number" && score >= 0 && score <= 1 &&
+      typeof passed === "boolean";
+    row.status = sound ? "scored" : "error";
+    if (sound) {
+      row.score = score;
+      row.passed = passed;
+    } else row.error = redactor.text(error || "it gave no score from 0 to 1", expected);
+    if (details) row.details = redactor.text(details, expected);
+    if (scope) row.cost_usd = scope.costUsd;
+    return row;
+  }
+}
+
+/** A stop is no finding: it is thrown on, and the trial stays unscored for a resume. */
+function toError(thrown: unknown, batch: Batch): Partial<Evaluation> {
+  if (thrown instanceof StopError) batch.halt(thrown);
+  batch.signal.throwIfAborted();
+  return { error: messageOf(thrown) };
+}
+
+function checkEvaluators(evaluators: readonly Evaluator[]): void {
+  if (!Array.isArray(evaluators)) {
+    throw new InputError("Cannot score: evaluators must be a list, such as [answer()]");
+  }
+  const names = new Set<string>();
+  for (const [index, evaluator] of evaluators.entries()) {
+    if (typeof evaluator?.evaluate !== "function") {
+      const hint = typeof evaluator === "function"
+        ? "call it, or wrap it in defineEvaluator"
+        : "use defineEvaluator";
+      throw new InputError(`Cannot score: item ${index + 1} is not an evaluator (${hint})`);
+    }
+    if (names.has(evaluator.name)) {
+      throw new InputError(
+        `Cannot score: two evaluators are named "${evaluator.name}". Give each a name of its own`,
+      );
+    }
+    names.add(evaluator.name);
   }
 }

@@ -17,7 +17,7 @@ export interface SaveOptions extends StoreOptions {
  * trials are returned with their new `attempt` and `trial_id`.
  *
  * @example
- * ```ts no-run
+ * ```ts ignore
  * import { importTrials, saveTrials } from "@assize/evals";
  * const trials = await saveTrials(await importTrials("traces.jsonl"), { label: "last-week" });
  * ```

@@ -63,7 +63,7 @@ interface OpenSession {
  * prompts are of another version than its own.
  *
  * @example
- * ```ts no-run
+ * ```ts ignore
  * import { defineAgent } from "@assize/evals";
  * import { runWorker } from "@assize/evals/queue";
  * await runWorker("redis://localhost:6379", { agents: [defineAgent("echo", (ctx) => ctx.task)] });

@@ -26,6 +26,8 @@ export interface Declaration {
   /** Its own options. */
   shape?: z.ZodRawShape;
   models?: readonly Model[];
+  /** Default: true, unless an option is the user's own code. */
+  readOnly?: boolean;
 }
 
 /** Validates an option that is a function. */
@@ -58,7 +60,13 @@ export function builtin(
     ? toParams(own)
     : undefined;
   const { version, models } = declaration;
-  return defineEvaluator(name, grade, { version, params, advisory, applies, models });
+  const { readOnly = !holdsFunction(own) } = declaration;
+  return defineEvaluator(name, grade, { version, params, advisory, applies, models, readOnly });
+}
+
+function holdsFunction(value: unknown): boolean {
+  return typeof value === "function" ||
+    (isObject(value) && Object.values(value).some(holdsFunction));
 }
 
 /** Options with each function as its source text, which JSON would drop. */

@@ -56,19 +56,23 @@ function combine(
     applies: (testCase: Case): boolean =>
       (options.applies?.(testCase) ?? true) && parts.some((part) => takes(part, testCase)),
   };
-  return builtin(declaration, declared, (testCase, result) => {
-    const used = [...parts.keys()].filter((index) => takes(parts[index], testCase));
-    if (used.length === 0) throw new Error("none of its parts applies to the case");
-    const finish = (evaluations: Evaluation[]): Grade =>
-      grade(evaluations.map(({ name, score, passed, details, error }, i) => {
-        if (score === null || passed === null) throw new Error(`${name}: ${error}`);
-        return { name, score, passed, details, weight: weights?.[used[i]] ?? 1 };
-      }));
-    const pending = used.map((index) => parts[index].evaluate(testCase, result));
-    return pending.some((each) => each instanceof Promise)
-      ? Promise.all(pending).then(finish)
-      : finish(pending as Evaluation[]);
-  });
+  return builtin(
+    { ...declaration, readOnly: parts.every((part) => part.readOnly) },
+    declared,
+    (testCase, result) => {
+      const used = [...parts.keys()].filter((index) => takes(parts[index], testCase));
+      if (used.length === 0) throw new Error("none of its parts applies to the case");
+      const finish = (evaluations: Evaluation[]): Grade =>
+        grade(evaluations.map(({ name, score, passed, details, error }, i) => {
+          if (score === null || passed === null) throw new Error(`${name}: ${error}`);
+          return { name, score, passed, details, weight: weights?.[used[i]] ?? 1 };
+        }));
+      const pending = used.map((index) => parts[index].evaluate(testCase, result));
+      return pending.some((each) => each instanceof Promise)
+        ? Promise.all(pending).then(finish)
+        : finish(pending as Evaluation[]);
+    },
+  );
 }
 
 function failures(found: Part[]): string | undefined {
