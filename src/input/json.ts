@@ -9,8 +9,8 @@ export interface JsonFile {
   line(index: number): number;
 }
 
-/** A regular expression's source for a JSON string. */
-export const STRING = String.raw`"[^"\\\n]*(?:\\.[^"\\\n]*)*"`;
+/** A regular expression's source for a JSON string. It is lazy, so that no length overflows it. */
+export const STRING = String.raw`"[^\n]*?(?<!\\)(?:\\\\)*"`;
 
 const COMMENT = String.raw`//[^\n]*`;
 const LONG_INTEGER = /(?:^|[:,[\s])-?\d{16,}\s*(?:[,}\]]|$)/;
@@ -18,6 +18,8 @@ const LAX = new RegExp(
   String.raw`${STRING}|${COMMENT}|,(?=\s*[}\]])|NaN|-?Infinity|-?\d[\d.eE+-]{15,}`,
   "g",
 );
+const TOO_DEEP = `it nests more than ${MAX_NESTING} deep`;
+const MAY_BE_DEEP = new RegExp(String.raw`(?:\[\s*|\{\s*"[^"]{0,40}"\s*:\s*){${MAX_NESTING}}`);
 const STRUCTURE = new RegExp(String.raw`${STRING}|${COMMENT}|[{}[\]]|[^\s"{}[\],:]+`, "g");
 
 function mend(token: string): string {
@@ -33,6 +35,8 @@ function mend(token: string): string {
  * null), and gives a whole number that a double would round as text.
  */
 export function parseJson(text: string): unknown {
+  // Millions of brackets are slow to parse, and quick to count.
+  if (text.length > 2 ** 16 && MAY_BE_DEEP.test(text)) valuesAt(text, 0);
   let value: unknown;
   try {
     if (!LONG_INTEGER.test(text)) value = JSON.parse(text);
@@ -46,7 +50,7 @@ export function parseJson(text: string): unknown {
 
 function requireShallow(value: unknown, depth: number): void {
   if (typeof value !== "object" || value === null) return;
-  if (depth >= MAX_NESTING) throw new RangeError(`it nests more than ${MAX_NESTING} deep`);
+  if (depth >= MAX_NESTING) throw new RangeError(TOO_DEEP);
   for (const item of Array.isArray(value) ? value : Object.values(value)) {
     requireShallow(item, depth + 1);
   }
@@ -82,7 +86,8 @@ function parseLines(text: string, action: string): JsonFile {
       numbers.push(number);
     } catch (error) {
       // A first line that is not whole may open a value that runs over several.
-      if (rows.length + problems.length === 0 && /^\[|[{[,]$/.test(line)) {
+      const opens = error instanceof SyntaxError && /^\[|[{[,]$/.test(line);
+      if (rows.length + problems.length === 0 && opens) {
         return parseIndented(text, action);
       }
       problems.push(`line ${number}: ${causeOf(error)}`);
@@ -99,10 +104,15 @@ function parseLines(text: string, action: string): JsonFile {
 function parseIndented(text: string, action: string): JsonFile {
   try {
     return { rows: [parseJson(text)], line: () => 1 };
-  } catch (error) {
-    if (!(error instanceof SyntaxError)) throw refusal(action, [causeOf(error)]);
+  } catch {
+    // It is several values, or has a fault. Taking it apart shows which.
   }
-  const starts = valuesAt(text, 0);
+  let starts: ReturnType<typeof valuesAt>;
+  try {
+    starts = valuesAt(text, 0);
+  } catch (error) {
+    throw refusal(action, [causeOf(error)]);
+  }
   const rows = starts.map(({ offset, line }, index) => {
     const part = text.slice(offset, starts[index + 1]?.offset).trimEnd().replace(/,$/, "");
     try {
@@ -114,7 +124,7 @@ function parseIndented(text: string, action: string): JsonFile {
   return { rows, line: (index) => starts[index].line };
 }
 
-/** Where the values at some depth start. */
+/** Where the values at some depth start. It throws if the text nests too deep. */
 function valuesAt(text: string, wanted: number): { offset: number; line: number }[] {
   const starts = [];
   let depth = 0, line = 1, lineEnd = text.indexOf("\n");
@@ -124,7 +134,7 @@ function valuesAt(text: string, wanted: number): { offset: number; line: number 
       for (; lineEnd >= 0 && lineEnd < offset; line++) lineEnd = text.indexOf("\n", lineEnd + 1);
       starts.push({ offset, line });
     }
-    if (token === "{" || token === "[") depth++;
+    if ((token === "{" || token === "[") && ++depth > MAX_NESTING) throw new RangeError(TOO_DEEP);
   }
   return starts;
 }

@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { loadCases, type LoadCasesOptions, pl, saveFrame, toCases } from "../../mod.ts";
 import { parseCases } from "../../src/case/load_cases.ts";
+import { parseJson } from "../../src/input/json.ts";
 import { parseLiteral } from "../../src/input/literal.ts";
 import { parseYaml } from "../../src/input/yaml.ts";
 import {
@@ -137,6 +138,17 @@ Deno.test("digits and falsy values arrive as written", async () => {
     category: "2024-01-31",
     expected: { answer: words("007") },
   });
+});
+
+Deno.test("mending JSON never touches what is inside its strings", () => {
+  const text = fc.array(fc.constantFrom('"', "\\", "NaN", ",]", "//", "12345678901234567890", "["))
+    .map((parts) => parts.join(""));
+  fc.assert(
+    fc.property(fc.array(text), (texts) => {
+      assert.deepEqual(parseJson(`[${JSON.stringify(texts)}, NaN,] // end`), [texts, null]);
+    }),
+    { seed: 1 },
+  );
 });
 
 Deno.test("a decimal mark is taken from the file, and never guessed", async () => {
