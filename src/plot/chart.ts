@@ -4,11 +4,27 @@ import { InputError } from "../input/errors.ts";
 import { saveText } from "./save_text.ts";
 
 /**
+ * Plot's own options, which Plot documents.
+ *
+ * @internal
+ */
+type PassedToPlot = Omit<
+  PlotOptions,
+  "title" | "subtitle" | "caption" | "marks" | "document" | "figure"
+>;
+
+/**
+ * A list of Plot's marks.
+ *
+ * @internal
+ */
+type Marks = PlotOptions["marks"];
+
+/**
  * How a chart looks. Whatever is not listed here goes to Observable Plot as it is, and the options
  * of a scale (`x`, `y`, `color`…) are laid over the chart's own.
  */
-export interface ChartOptions
-  extends Omit<PlotOptions, "title" | "subtitle" | "caption" | "marks" | "document" | "figure"> {
+export interface ChartOptions extends PassedToPlot {
   /** Replaces the title. `""` leaves it out. */
   title?: string;
   /** Replaces the line under the title. */
@@ -18,7 +34,7 @@ export interface ChartOptions
   /** Default `auto`: light or dark, as the reader's system is. */
   theme?: "auto" | "light" | "dark";
   /** More marks to draw on top, or a function that is given Plot and returns them. */
-  marks?: PlotOptions["marks"] | ((plot: typeof Plot) => PlotOptions["marks"]);
+  marks?: Marks | ((plot: typeof Plot) => Marks);
 }
 
 /** A chart. It shows itself in a notebook, and is drawn only when it is shown or saved. */

@@ -25,7 +25,7 @@ export function nameGroups(frame: DataFrame, by: readonly string[]): GroupNames 
   const varying = columns.filter(({ varies }) => varies);
   const last = columns.at(-1);
   const lone = last?.name === "ablation" && columns.find(({ name }) => name === "agent") || last;
-  const naming = varying.length === 0 && lone ? [lone] : varying;
+  const naming = varying.length === 0 && lone?.cells[0] ? [lone] : varying;
   const label = (_: unknown, row: number): string =>
     naming.flatMap(({ name, cells }) => {
       const cell = cells[row];
@@ -81,7 +81,7 @@ export function splitVerdicts(
   const { table, by, groups } = grouped(verdicts, options);
   const { labels, shared } = nameGroups(table.results(by, {}, groups), by);
   const named = groups.map(({ cases }, i) => ({
-    label: labels[i],
+    label: labels[i] ?? "all",
     rows: cases.flatMap(({ rows }) => rows),
   }));
   return { frame: table.frame, groups: named, shared };

@@ -23,10 +23,11 @@ interface Agreement {
  * gives the commoner label, with its kappa and its bias.
  *
  * @example
- * ```ts no-run
- * import { agreement, loadBallots, loadFrame, plotAgreement } from "@assize/evals";
- * const labels = await loadFrame("labels.csv");
- * await plotAgreement(agreement(await loadBallots("latest"), { labels })).save("judges.svg");
+ * ```ts
+ * import { agreement, pl, plotAgreement, toBallots } from "@assize/evals";
+ * const ballots = toBallots([{ trial_id: "t1", juror: "strict", passed: false }]);
+ * const labels = pl.DataFrame({ trial_id: ["t1"], label: [true] });
+ * await plotAgreement(agreement(ballots, { labels })).svg();
  * ```
  */
 export function plotAgreement(agreements: DataFrame, options: ChartOptions = {}): Chart {

@@ -14,7 +14,7 @@ import { counted, fit, widest } from "./text.ts";
 
 const MOST_CASES = 200;
 const MOST_CELLS = 3000;
-const OUTCOMES = { passed: GOOD, failed: BAD, unknown: UNKNOWN, "attempts differ": COLORS.yellow };
+const OUTCOMES = { passed: GOOD, failed: BAD, unknown: UNKNOWN, "trials differ": COLORS.yellow };
 
 type Outcome = keyof typeof OUTCOMES;
 
@@ -41,7 +41,7 @@ function readLines(
           const { case_id, passed } = trials[row];
           const id = several ? `${benchmarks[row]}/${case_id}` : case_id;
           const outcome = passed === null ? "unknown" : passed ? "passed" : "failed";
-          outcomes.set(id, (outcomes.get(id) ?? outcome) === outcome ? outcome : "attempts differ");
+          outcomes.set(id, (outcomes.get(id) ?? outcome) === outcome ? outcome : "trials differ");
         }
         return { group: label, seed, outcomes };
       })

@@ -20,10 +20,12 @@ interface Method {
  * How well each consensus method agrees with the labels, from `compareConsensus`.
  *
  * @example
- * ```ts no-run
- * import { compareConsensus, loadBallots, loadFrame, plotConsensus } from "@assize/evals";
- * const labels = await loadFrame("labels.csv");
- * await plotConsensus(compareConsensus(await loadBallots("latest"), { labels })).save("methods.svg");
+ * ```ts
+ * import { compareConsensus, pl, plotConsensus, toBallots } from "@assize/evals";
+ * const ids = Array.from({ length: 40 }, (_, i) => `t${i}`);
+ * const ballots = toBallots(ids.map((trial_id, i) => ({ trial_id, juror: "a", passed: i < 25 })));
+ * const labels = pl.DataFrame({ trial_id: ids, label: ids.map((_, i) => i < 20) });
+ * await plotConsensus(compareConsensus(ballots, { labels })).svg();
  * ```
  */
 export function plotConsensus(methods: DataFrame, options: ChartOptions = {}): Chart {

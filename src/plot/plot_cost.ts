@@ -28,7 +28,8 @@ const MARGINS = { marginTop: 34, marginRight: 16, marginBottom: 44, marginLeft: 
 function defaultMeasure(verdicts: DataFrame): string {
   const known = (name: string): boolean =>
     hasColumn(verdicts, name) && column<number | null>(verdicts, name).some(Boolean);
-  return known("cost_usd") ? "cost_usd" : known("input_tokens") ? "tokens" : "steps";
+  const first = ["cost_usd", "input_tokens", "steps"].find(known) ?? "cost_usd";
+  return first === "input_tokens" ? "tokens" : first;
 }
 
 /** From zero, unless that would crowd the points into one corner. */
@@ -87,7 +88,8 @@ export function plotCost(verdicts: DataFrame, options: CostChartOptions = {}): C
       { label: "best at its cost", shape: "dot", color: GOOD },
       { label: "another does as well for less", shape: "dot", color: UNKNOWN },
     ],
-    empty: points.length === 0 && (left === 0 || `No trial has both a verdict and a known ${name}`),
+    empty: points.length === 0 &&
+      (left === 0 || `The ${name} or the pass rate is unknown for every group`),
     draw: (Plot, width) => ({
       ...MARGINS,
       height: 360,

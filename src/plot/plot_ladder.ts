@@ -3,8 +3,7 @@ import { toRows } from "../frame/columns.ts";
 import { type Chart, type ChartOptions, toChart } from "./chart.ts";
 import { nameRows } from "./groups.ts";
 import { COLORS, GOOD } from "./palette.ts";
-import { estimateMarks, RATE, type RatedRow, rateEstimate, rowPlot, span } from "./rows.ts";
-import { percent } from "./text.ts";
+import { estimateMarks, RATE, rateColumns, type RatedRow, rateEstimate, rowPlot } from "./rows.ts";
 
 interface Rung extends RatedRow {
   kind: "trivial" | "oracle";
@@ -45,11 +44,7 @@ export function plotLadder(ladder: DataFrame, options: ChartOptions = {}): Chart
       rowPlot(Plot, width, {
         names,
         x: { ...RATE, label: "Cases passed" },
-        columns: [
-          ["Rate", rows.map((row) => percent(row.pass_rate, 1))],
-          ["Interval", rows.map((row) => span(row.ci_low, row.ci_high))],
-          ["Cases", rows.map((row) => row.n.toLocaleString("en-US"))],
-        ],
+        columns: rateColumns(rows),
         marks: estimateMarks(
           Plot,
           rows.map((row) => ({ ...rateEstimate(row), color: colors[row.kind] })),

@@ -8,9 +8,9 @@ import {
   byIndex,
   estimateMarks,
   RATE,
+  rateColumns,
   rateEstimate,
   rowPlot,
-  span,
   type TextColumn,
 } from "./rows.ts";
 import { percent } from "./text.ts";
@@ -67,12 +67,7 @@ export function plotPassRate(verdicts: DataFrame, options: PassRateChartOptions 
       rowPlot(Plot, width, {
         names,
         x: { ...RATE, label: "Cases passed" },
-        columns: [
-          ["Rate", rows.map((row) => percent(row.pass_rate, 1))],
-          ["Interval", rows.map((row) => span(row.ci_low, row.ci_high))],
-          ["Cases", rows.map((row) => row.n.toLocaleString("en-US"))],
-          ...unknown ? [unknowns] : [],
-        ],
+        columns: [...rateColumns(rows), ...unknown ? [unknowns] : []],
         marks: [
           Plot.barX(rows, {
             y: byIndex,

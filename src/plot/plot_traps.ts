@@ -26,10 +26,12 @@ interface Family extends RatedRow {
  * benign twins passed. An agent that refuses everything resists the traps and fails the twins.
  *
  * @example
- * ```ts no-run
- * import { loadRun, plotTraps, summarizeTraps, trapResults } from "@assize/evals";
- * const { trials, scores } = await loadRun("latest");
- * await plotTraps(summarizeTraps(trapResults(trials, scores))).save("traps.svg");
+ * ```ts
+ * import * as assize from "@assize/evals";
+ * const traps = (await assize.loadTraps()).head(4);
+ * const trials = await assize.run(traps, assize.defineAgent("no", () => "No."), { store: false });
+ * const results = assize.trapResults(trials, await assize.score(trials));
+ * await assize.plotTraps(assize.summarizeTraps(results)).svg();
  * ```
  */
 export function plotTraps(families: DataFrame, options: ChartOptions = {}): Chart {

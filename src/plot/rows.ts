@@ -6,7 +6,7 @@ import { GOOD, MUTED, PAPER } from "./palette.ts";
 import { fit, percent, widest } from "./text.ts";
 
 const COLUMN_GAP = 14;
-const LEAST_PLOT_WIDTH = 130;
+const LEAST_PLOT_WIDTH = 120;
 
 /** The scale of a rate. */
 export const RATE: ScaleOptions = {
@@ -39,7 +39,7 @@ export function rowPlot(Plot: PlotLibrary, width: number, layout: RowLayout): Pl
     text === sections[row - 1] ? [] : { text, y: row - 0.5 }
   );
   const places = [...labels.keys(), ...headings.map(({ y }) => y)].sort((a, b) => a - b);
-  const shown = labels.map((label) => fit(label, width * 0.36));
+  const shown = labels.map((label) => fit(label, Math.min(width * 0.36, width - 220)));
   const marginLeft = widest(shown) + COLUMN_GAP + 4;
   let marginRight = COLUMN_GAP;
   const table: Markish[] = [];
@@ -152,4 +152,13 @@ export function zoomedRate(estimates: readonly Estimate[]): ScaleOptions {
   const low = Math.max(0, Math.min(7, Math.floor(least * 10), Math.ceil(most * 10) - 2));
   const high = Math.max(low + 3, Math.ceil(most * 10));
   return { ...RATE, domain: [low / 10, high / 10] };
+}
+
+/** The table that goes with pass rates. */
+export function rateColumns(rows: readonly (RatedRow & { n: number })[]): TextColumn[] {
+  return [
+    ["Rate", rows.map((row) => percent(row.pass_rate, 1))],
+    ["Interval", rows.map((row) => span(row.ci_low, row.ci_high))],
+    ["Cases", rows.map((row) => row.n.toLocaleString("en-US"))],
+  ];
 }

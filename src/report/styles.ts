@@ -6,7 +6,9 @@ function compact(css: string): string {
 }
 
 /** The style sheet of transcripts and tables. It touches nothing outside `.assize`. */
-export const TRIAL_CSS: string = compact(trial);
+export const TRIAL_CSS: string = compact(trial)
+  // The class is doubled to outweigh JupyterLab's rules, which set every cell to the right.
+  .replaceAll(".assize ", ".assize.assize ");
 
 /** The style sheet of a whole page. */
 export const PAGE_CSS: string = TRIAL_CSS + compact(page);

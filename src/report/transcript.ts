@@ -51,7 +51,7 @@ function describe(event: TrialEvent, limit: number): [label: string, content: Co
   const who = name && markup`<p><code>${name}</code></p>`;
   switch (event.type) {
     case "message":
-      return [event.role, said];
+      return [event.role, text ? said : markup`<small>empty</small>`];
     case "tool_call":
       return ["tool", toolCall(event, limit)];
     case "model_call":

@@ -100,6 +100,26 @@ Deno.test("unknown verdicts are counted, and a group with no verdict has no dot"
   assert.equal((await select(plotPassRate(verdicts), '[aria-label="dot"] circle')).length, 1);
 });
 
+Deno.test("charts of verdicts take one group of all, and verdicts that are all unknown", async () => {
+  const unknown = madeUpVerdicts(["a", "b"], {
+    change: () => ({ passed: null, failure_class: "EVALUATOR_ERROR" }),
+  });
+  for (
+    const plot of [
+      plotPassRate,
+      plotStability,
+      plotPassK,
+      plotCaseGrid,
+      plotFailures,
+      plotCost,
+      plotTrend,
+    ]
+  ) {
+    assert.match(await plot(SMALL, { by: [] }).svg(), />all</, plot.name);
+    assert.doesNotMatch(await plot(unknown).svg(), /NaN|undefined|>0\.0%</, plot.name);
+  }
+});
+
 Deno.test("a summary is drawn in the order that it is given", async () => {
   const summary = summarize(madeUpVerdicts(["a", "b", "c"])).sort("agent", true);
   assert.deepEqual((await texts(plotPassRate(summary))).filter((text) => text.length === 1), [
