@@ -9,8 +9,11 @@ export interface JsonFile {
   line(index: number): number;
 }
 
-/** A regular expression's source for a JSON string. It is lazy, so that no length overflows it. */
-export const STRING = String.raw`"[^\n]*?(?<!\\)(?:\\\\)*"`;
+/**
+ * A regular expression's source for a JSON string. It is lazy, so that no length overflows it, and
+ * takes an unclosed string whole, so that a file cut short is not scanned again from each quote.
+ */
+export const STRING = String.raw`"[^\n]*?(?:(?<!\\)(?:\\\\)*"|(?=\n|$))`;
 
 const COMMENT = String.raw`//[^\n]*`;
 const LONG_INTEGER = /(?:^|[:,[\s])-?\d{16,}\s*(?:[,}\]]|$)/;

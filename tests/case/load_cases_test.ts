@@ -418,6 +418,7 @@ Deno.test("nesting, aliases and zip expansion are refused at their limits", asyn
     load({ "a.jsonl": `{"task":"a"}\n{"task":"b","context":${deep}}` }),
     /line 2: it nests more than 100 deep/,
   );
+  await refused(load({ "a.json": `[{"task":"${'\\"'.repeat(100_000)}` }), /line 1: it is not JSON/);
   await refused(load({ "a.yaml": deep }), /nests more than 100 deep/);
   const laughs = Array.from(
     { length: 12 },
