@@ -47,7 +47,6 @@ for (const structured of [true, false]) {
     });
     const [summary] = summarize(toVerdicts(trials, consensus(ballots))).toRecords();
     assert.equal(summary.n_unknown, undecided.length);
-    console.log(ballots.select("passed", "quote_found", "error", "raw").toRecords());
     const invented = rows.filter(({ quote_found }) => quote_found === false).length;
     console.log(
       `${errors.length} of 6 ballots are errors, ${invented} quote what was never said, ` +
