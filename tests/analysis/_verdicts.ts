@@ -1,4 +1,6 @@
+import assert from "node:assert/strict";
 import type { DataFrame } from "nodejs-polars";
+import { gate, type GateOptions, gatePassed } from "../../mod.ts";
 import { toFrame } from "../../src/frame/columns.ts";
 import { VERDICT_COLUMNS } from "../../src/frame/schemas.ts";
 import type { VerdictRow } from "../../src/trial/trial.ts";
@@ -55,3 +57,14 @@ export function cells(frame: DataFrame, ...names: string[]): unknown[][] {
     typeof value === "number" ? Number(value.toFixed(3)) + 0 : value;
   return frame.toRecords().map((row) => names.map((name) => round(row[name])));
 }
+
+/** The gate's failures, as `rule: reason`, a line each. */
+export function failures(candidate: DataFrame, options: GateOptions): string {
+  const result = gate(candidate, options);
+  const failed = result.toRecords().filter(({ passed }) => !passed);
+  assert.equal(gatePassed(result), failed.length === 0);
+  return failed.map(({ rule, reason }) => `${rule}: ${reason}`).join("\n");
+}
+
+/** Puts cases in two categories by turns. */
+export const inHalves = (i: number) => ({ category: i % 2 ? "refunds" : "orders" });
