@@ -62,6 +62,7 @@ export class Conversation {
 
   #hear(outcome: unknown): void {
     const { guards, setup: { limits } } = this.#gateway;
+    guards.lifetime.checkTime();
     guards.checkAlive();
     if (
       outcome === undefined || outcome === null || ["function", "symbol"].includes(typeof outcome)

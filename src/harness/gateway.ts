@@ -46,10 +46,11 @@ export class Gateway {
     if (this.guards.lifetime.ended && ++this.#refusals > REFUSALS) {
       return await new Promise(() => {});
     }
+    const start = this.guards.now();
     const given = typeof named === "object" ? named : undefined;
     const event = this.#admit(given?.name ?? String(named), toJson(args));
     const call: Call = { gateway: this, event, context, lastNote: event };
-    const start = event.start_ms = this.guards.now();
+    event.start_ms = start;
     let result: unknown;
     let failure: ToolError | undefined;
     this.inFlight++;
@@ -65,8 +66,9 @@ export class Gateway {
     }
     this.inFlight--;
     this.#batchIsOpen = false;
+    const end = this.guards.now();
     this.guards.checkAlive();
-    event.duration_ms = Math.round((this.guards.now() - start) * 1000) / 1000;
+    event.duration_ms = Math.round((end - start) * 1000) / 1000;
     if (failure) event.error = failure.message;
     else event.result = this.#snapshot(event, result);
     this.#inspect(event, call);

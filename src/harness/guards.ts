@@ -37,7 +37,6 @@ export class Guards implements ModelScope, NetworkWatcher, StrayOwner {
   readonly #setup: Setup;
   readonly #caseId: string;
   readonly #batch: Batch;
-  readonly #origin = performance.now();
   /** Whether the agent shows its decisions. If not, its batches of tool calls are its steps. */
   #decides = false;
   /** Declared steps whose model calls have not come yet. */
@@ -55,9 +54,11 @@ export class Guards implements ModelScope, NetworkWatcher, StrayOwner {
     );
   }
 
-  /** Time since the trial began, to a microsecond. */
+  /** Reads the clock: the time since the trial began, to a microsecond. It ends a trial that is late. */
   now(): number {
-    return Math.round((performance.now() - this.#origin) * 1000) / 1000;
+    const now = performance.now();
+    this.lifetime.checkTime(now);
+    return Math.round((now - this.lifetime.origin) * 1000) / 1000;
   }
 
   /** Adds an event, unless the trial has ended. With `after`, it goes beside that earlier one. */
@@ -76,7 +77,6 @@ export class Guards implements ModelScope, NetworkWatcher, StrayOwner {
 
   /** Throws if the trial has ended. */
   checkAlive(): void {
-    this.lifetime.checkTime();
     if (this.lifetime.ended) throw this.lifetime.reason ?? new Error("the trial has ended");
   }
 
@@ -90,6 +90,7 @@ export class Guards implements ModelScope, NetworkWatcher, StrayOwner {
   /** Counts a decision that the agent declares. */
   decide(): void {
     this.#decides = true;
+    this.lifetime.checkTime();
     this.#step();
     this.#stepsAwaitingModel++;
   }

@@ -62,16 +62,16 @@ export async function runTrials<Row>(plan: Plan<Row>, options: RunOptions): Prom
     const run = runs[runIndex], parsed = cases[row];
     const writer: RunWriter | undefined = writers[runIndex];
     const stored = resume ? reusable(writer, parsed) : undefined;
-    let trial = stored?.trial;
-    if (trial === undefined) {
-      const startedAt = timestamp();
-      trial = toTrialRow(run, parsed, await plan.runTrial(run.setup, parsed, batch), startedAt);
-      writer?.addTrial(trial, ownAt(row));
-    }
+    const startedAt = timestamp();
+    const known = stored
+      ? { trial: stored.trial, earlier: stored.scores }
+      : toTrialRow(run, parsed, await plan.runTrial(run.setup, parsed, batch), startedAt);
+    const { trial } = known;
+    if (!stored) writer?.addTrial(trial, ownAt(row));
     let scores: ScoreRow[] = [];
     let verdict: Verdict | undefined;
     if (scorer) {
-      const scoring = scorer.score(trial, batch, stored?.scores);
+      const scoring = scorer.score(trial, batch, known);
       scores = scoring instanceof Promise ? await scoring : scoring;
       const anyNew = stored === undefined || scores.some((score) => !stored.scores.includes(score));
       if (anyNew) writer?.addScores(trial, scores);

@@ -3,6 +3,7 @@ import type { ParsedCase } from "../case/to_cases.ts";
 import type { Outcome } from "../harness/run_trial.ts";
 import type { Setup } from "../harness/setup.ts";
 import { trialId } from "../identity/hash.ts";
+import type { Known } from "../score/scorer.ts";
 import type { Redactor } from "../security/redact.ts";
 import type { RunIdentity } from "../store/manifest.ts";
 import type { TrialRow } from "../trial/trial.ts";
@@ -16,29 +17,33 @@ export interface Run {
 }
 
 const NO_TAGS: string[] = [];
-let lastMs = 0;
-let lastStamp = "";
+const stamp = { second: 0, text: "" };
 
-/** The time now. Formatting it is slow enough to do only once a millisecond. */
+/** The time now, in ISO form. Formatting it is slow enough to do only once a second. */
 export function timestamp(): string {
-  const now = Date.now();
-  return now === lastMs ? lastStamp : lastStamp = new Date(lastMs = now).toISOString();
+  const now = Date.now(), ms = now % 1000;
+  if (now - ms !== stamp.second) {
+    stamp.second = now - ms;
+    stamp.text = new Date(now).toISOString().slice(0, -4);
+  }
+  return `${stamp.text}${String(ms).padStart(3, "0")}Z`;
 }
 
-/** The row of a trial, redacted. */
+/** The row of a trial, redacted, with whichever of its case and events redaction left alone. */
 export function toTrialRow(
   run: Run,
   parsed: ParsedCase,
   outcome: Outcome,
   started_at: string,
-): TrialRow {
+): Known & { trial: TrialRow } {
   const { identity, redactor } = run;
   const { id, expected } = parsed.case;
   const case_json = redactor.json(parsed.json, expected);
   const shown: Case = case_json === parsed.json ? parsed.case : JSON.parse(case_json);
   const transcript = JSON.stringify(outcome.events);
   const transcript_json = redactor.json(transcript, expected);
-  return {
+  const untouched = transcript_json === transcript;
+  const trial: TrialRow = {
     trial_id: trialId(identity.run_id, identity.attempt, id),
     run_id: identity.run_id,
     attempt: identity.attempt,
@@ -53,9 +58,7 @@ export function toTrialRow(
     difficulty: shown.difficulty ?? null,
     tags: shown.tags ?? NO_TAGS,
     // The answer is in the transcript, so it is clean if that was.
-    answer: transcript_json === transcript
-      ? outcome.answer
-      : redactor.text(outcome.answer, expected),
+    answer: untouched ? outcome.answer : redactor.text(outcome.answer, expected),
     failure_class: outcome.failure,
     error: outcome.error && redactor.text(outcome.error.toWellFormed(), expected),
     steps: outcome.steps,
@@ -69,4 +72,5 @@ export function toTrialRow(
     transcript_json,
     manifest_json: run.manifestJson,
   };
+  return { trial, case: shown, events: untouched ? outcome.events : undefined };
 }

@@ -35,8 +35,8 @@ export interface EvaluatorOptions extends VersionOptions {
   threshold?: number;
   /** The cases that it is for. It skips the others. Default: all. */
   applies?(testCase: Case): boolean;
-  /** Promises to change neither the case nor the result, which spares it copies of its own. */
-  readOnly?: boolean;
+  /** Promises to change neither the case nor the result, and to ask no model. That is faster. */
+  pure?: boolean;
   /** The models that it asks. They are checked before any trial. */
   models?: readonly Model[];
 }
@@ -49,8 +49,8 @@ export interface Evaluator {
   readonly version: string;
   /** Whether it only reports. */
   readonly advisory: boolean;
-  /** Whether it leaves the case and the result as they are. */
-  readonly readOnly?: boolean;
+  /** Whether it changes nothing and asks no model. */
+  readonly pure?: boolean;
   /** The models that it asks. */
   readonly models?: readonly Model[];
   /** Whether it is for this case. */
@@ -77,7 +77,7 @@ export function defineEvaluator(
   if (typeof name !== "string" || name === "" || typeof grade !== "function") {
     throw new InputError("Cannot define an evaluator: defineEvaluator takes a name and a function");
   }
-  const { advisory = false, threshold, applies, models, readOnly } = options;
+  const { advisory = false, threshold, applies, models, pure } = options;
   const params = threshold === undefined ? options.params : [options.params, threshold];
   const version = versionOf(grade, { version: options.version, params });
   const erred = (thrown: unknown): Evaluation => (
@@ -90,7 +90,7 @@ export function defineEvaluator(
     advisory,
     applies,
     models,
-    readOnly,
+    pure,
     evaluate(testCase, result): Evaluation | Promise<Evaluation> {
       try {
         const given = grade(testCase, result);

@@ -81,7 +81,8 @@ export class StoredResult implements TrialResult {
   readonly #transcript: string;
   #events: TrialEvent[] | undefined;
 
-  constructor(trial: ScoredTrial) {
+  constructor(trial: ScoredTrial, events?: TrialEvent[]) {
+    this.#events = events;
     this.trialId = trial.trial_id;
     this.seed = trial.seed;
     this.answer = trial.answer ?? "";

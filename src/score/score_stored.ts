@@ -24,7 +24,7 @@ export async function scoreStored(
     const stop = await schedule(trials.length, async (index, batch) => {
       const { writer, id } = trials[index];
       const { trial, scores: earlier } = writer.read(id)!;
-      const scores = await scorer.score(trial, batch, options.resume ? earlier : undefined);
+      const scores = await scorer.score(trial, batch, options.resume ? { earlier } : {});
       writer.addScores(trial, scores);
       writer.settle(id, index, decide(trial, scores, scorer.ids).passed);
       done++;

@@ -4,6 +4,7 @@ import { InputError, messageOf } from "../input/errors.ts";
 import { type Controls, prepareUnder } from "../model/controls.ts";
 import type { Redactor } from "../security/redact.ts";
 import type { EvaluatorId } from "../store/manifest.ts";
+import type { TrialEvent } from "../trial/event.ts";
 import type { ScoreRow } from "../trial/trial.ts";
 import { StopError } from "../work/errors.ts";
 import type { Batch } from "../work/schedule.ts";
@@ -17,7 +18,17 @@ export interface ScorerOptions {
   timeoutMs?: number;
 }
 
-/** A trial, with the one reading of it that the read-only evaluators share. */
+/** What the caller already has of a trial. */
+export interface Known {
+  /** Scores that it was given before. Those that are not errors are kept. */
+  earlier?: readonly ScoreRow[];
+  /** What its `case_json` holds. */
+  case?: Case;
+  /** What its `transcript_json` holds. */
+  events?: TrialEvent[];
+}
+
+/** A trial, with the one reading of it that the pure evaluators share. */
 interface Subject {
   trial: ScoredTrial;
   case: Case;
@@ -32,8 +43,6 @@ export class Scorer {
   readonly ids: readonly EvaluatorId[];
   readonly #evaluators: readonly Evaluator[];
   readonly #options: ScorerOptions;
-  /** A sweep goes case by case, so the last case is most often the next. */
-  #last: { json: string; case: Case } | undefined;
 
   constructor(evaluators: readonly Evaluator[], options: ScorerOptions) {
     checkEvaluators(evaluators);
@@ -53,19 +62,17 @@ export class Scorer {
     }
   }
 
-  /** One row an evaluator, and no promise unless one waits. Sound rows in `earlier` are kept. */
+  /** One row an evaluator, and no promise unless one waits. */
   score(
     trial: ScoredTrial,
     batch: Batch,
-    earlier?: readonly ScoreRow[],
+    { earlier, case: testCase, events }: Known = {},
   ): ScoreRow[] | Promise<ScoreRow[]> {
-    if (this.#last?.json !== trial.case_json) {
-      this.#last = { json: trial.case_json, case: JSON.parse(trial.case_json) };
-    }
+    testCase ??= JSON.parse(trial.case_json) as Case;
     const subject: Subject = {
       trial,
-      case: this.#last.case,
-      result: new StoredResult(trial),
+      case: testCase,
+      result: new StoredResult(trial, events),
       batch,
     };
     const rows: (ScoreRow | Promise<ScoreRow>)[] = [];
@@ -98,17 +105,15 @@ export class Scorer {
     if (trial.failure_class === "INFRASTRUCTURE_FAILURE") return row;
     let scope: WorkScope | undefined;
     try {
-      const testCase: Case = evaluator.readOnly ? subject.case : JSON.parse(trial.case_json);
+      const testCase: Case = evaluator.pure ? subject.case : JSON.parse(trial.case_json);
       if (evaluator.applies?.(testCase) === false) return row;
-      const result = evaluator.readOnly ? subject.result : new StoredResult(trial);
+      const result = evaluator.pure ? subject.result : new StoredResult(trial);
+      const early = evaluator.pure ? evaluator.evaluate(testCase, result) : undefined;
+      if (early && !(early instanceof Promise)) return this.#fill(row, early, subject);
       const { controls, timeoutMs = DEFAULT_TIMEOUT_MS } = this.#options;
-      scope = new WorkScope({
-        batch,
-        controls,
-        timeoutMs,
-        repeat: `${trial.seed}\n${testCase.id}\n${evaluator.name}`,
-      });
-      const evaluation = scope.run(() => evaluator.evaluate(testCase, result));
+      const repeat = `${trial.seed}\n${testCase.id}\n${evaluator.name}`;
+      scope = new WorkScope({ batch, controls, timeoutMs, repeat });
+      const evaluation = scope.run(() => early ?? evaluator.evaluate(testCase, result));
       if (!(evaluation instanceof Promise)) return this.#fill(row, evaluation, subject, scope);
       return evaluation.then((given) => this.#fill(row, given, subject, scope))
         .catch((thrown) => this.#fill(row, toError(thrown, batch), subject, scope));

@@ -133,7 +133,9 @@ export class RunWriter {
   /** Stores a trial, with the user's own columns. `manifest_json` is left to the manifest. */
   addTrial(trial: TrialRow, own?: Record<string, unknown>): void {
     const offset = this.#trials.size;
-    this.#trials.append([{ ...trial, manifest_json: undefined, ...own }]);
+    const record: Partial<TrialRow> = { ...trial };
+    record.manifest_json = undefined;
+    this.#trials.append([Object.assign(record, own)]);
     const length = this.#trials.size - offset;
     this.#entries.set(trial.trial_id, {
       key: keyOf(trial.trial_id),

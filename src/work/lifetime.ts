@@ -9,11 +9,25 @@ export class Lifetime {
   static readonly #waiting = new Set<Lifetime>();
   static #timer: ReturnType<typeof setTimeout> | undefined;
   static #timerDue = Infinity;
+  static #holds = 0;
+
+  /** Keeps the timer set between one piece of work and the next, until this is disposed. */
+  static holdTimer(): Disposable {
+    Lifetime.#holds++;
+    return {
+      [Symbol.dispose](): void {
+        Lifetime.#holds--;
+        Lifetime.#clearIdleTimer();
+      },
+    };
+  }
 
   readonly #batch: Batch;
   readonly #limitMs: number;
   readonly #timedOut: () => Error;
-  #start = performance.now();
+  /** When it began. */
+  readonly origin: number = performance.now();
+  #start = this.origin;
   #pauses = 0;
   #pausedAt = 0;
   #ended = false;
@@ -50,13 +64,13 @@ export class Lifetime {
   }
 
   /** Time on its clock so far. */
-  elapsed(): number {
-    return (this.#pauses > 0 ? this.#pausedAt : performance.now()) - this.#start;
+  elapsed(now: number = performance.now()): number {
+    return (this.#pauses > 0 ? this.#pausedAt : now) - this.#start;
   }
 
   /** Ends it if its time is up. Work that never gives way to timers is caught here. */
-  checkTime(): void {
-    if (!this.#ended && this.elapsed() >= this.#limitMs) this.end(this.#timedOut());
+  checkTime(now?: number): void {
+    if (!this.#ended && this.elapsed(now) >= this.#limitMs) this.end(this.#timedOut());
   }
 
   /** Waits with the clock stopped. */
@@ -90,7 +104,7 @@ export class Lifetime {
         this.#interrupt = undefined;
         this.#batch.inFlight.delete(stop);
         Lifetime.#waiting.delete(this);
-        if (Lifetime.#waiting.size === 0) Lifetime.#setTimer(Infinity);
+        Lifetime.#clearIdleTimer();
       };
       const fail = this.#interrupt = (reason: unknown): void => {
         release();
@@ -111,6 +125,10 @@ export class Lifetime {
   #arm(): void {
     const due = this.#start + this.#limitMs;
     if (this.#pauses === 0 && due < Lifetime.#timerDue) Lifetime.#setTimer(due);
+  }
+
+  static #clearIdleTimer(): void {
+    if (Lifetime.#holds === 0 && Lifetime.#waiting.size === 0) Lifetime.#setTimer(Infinity);
   }
 
   static #setTimer(due: number): void {

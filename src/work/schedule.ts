@@ -1,6 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import { InputError, warn } from "../input/errors.ts";
 import { StopError } from "./errors.ts";
+import { Lifetime } from "./lifetime.ts";
 import { type ProgressOption, trackProgress } from "./progress.ts";
 
 /** How many things run at once, and how to watch or stop them. */
@@ -66,6 +67,7 @@ export async function schedule(
   if (signal?.aborted) cancel();
   signal?.addEventListener("abort", cancel);
 
+  using _ = Lifetime.holdTimer();
   const progress = trackProgress(options.noun, count, options.progress);
   let next = 0;
   let breathedAt = performance.now();

@@ -60,13 +60,14 @@ export async function openProber(
     };
     const startedAt = timestamp();
     const outcome = await runTrial(setup, subject.case, batch);
-    const trial = toTrialRow(
+    const known = toTrialRow(
       { setup, identity, manifestJson: "{}", redactor },
       subject,
       outcome,
       startedAt,
     );
-    const scores = await scorer.score(trial, batch);
+    const { trial } = known;
+    const scores = await scorer.score(trial, batch, known);
     const verdict = decide(trial, scores, scorer.ids);
     const { passed, score } = verdict;
     const detail = passed ? redactor.text(change, subject.case.expected) : whyNot(verdict, scores);

@@ -27,7 +27,7 @@ export interface Declaration {
   shape?: z.ZodRawShape;
   models?: readonly Model[];
   /** Default: true, unless an option is the user's own code. */
-  readOnly?: boolean;
+  pure?: boolean;
 }
 
 /** Validates an option that is a function. */
@@ -60,8 +60,8 @@ export function builtin(
     ? toParams(own)
     : undefined;
   const { version, models } = declaration;
-  const { readOnly = !holdsFunction(own) } = declaration;
-  return defineEvaluator(name, grade, { version, params, advisory, applies, models, readOnly });
+  const { pure = !holdsFunction(own) } = declaration;
+  return defineEvaluator(name, grade, { version, params, advisory, applies, models, pure });
 }
 
 function holdsFunction(value: unknown): boolean {

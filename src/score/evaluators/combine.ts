@@ -57,7 +57,7 @@ function combine(
       (options.applies?.(testCase) ?? true) && parts.some((part) => takes(part, testCase)),
   };
   return builtin(
-    { ...declaration, readOnly: parts.every((part) => part.readOnly) },
+    { ...declaration, pure: parts.every((part) => part.pure) },
     declared,
     (testCase, result) => {
       const used = [...parts.keys()].filter((index) => takes(parts[index], testCase));
