@@ -88,8 +88,10 @@ async function framework(agent: Agent, once: () => Promise<unknown>): Promise<vo
   const bareMs = median(pairs.map(([bare]) => bare)) / TRIALS;
   const added = 100 * (median(pairs.map(([bare, through]) => through / bare)) - 1);
   console.log(
-    `${agent.name}: a whole run adds ${added.toFixed(1)}% to the bare ${bareMs.toFixed(2)} ms ` +
-      `a trial of ${CALLS} calls (target: under 20%)`,
+    `${agent.name}: a whole run adds ${added.toFixed(1)}% (${
+      (bareMs * added / 100).toFixed(2)
+    } ms) ` +
+      `to the bare ${bareMs.toFixed(2)} ms a trial of ${CALLS} calls (target: under 20%)`,
   );
 }
 

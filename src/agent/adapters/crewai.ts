@@ -39,7 +39,7 @@ const BOOT =
  * calls and delegations become events, and CrewAI's telemetry and tracing are off.
  *
  * @example
- * ```ts no-run
+ * ```ts ignore
  * import { crewai } from "@assize/evals";
  * const agent = crewai("research", "./crew.py", { python: ".venv/bin/python" });
  * ```

@@ -40,8 +40,11 @@ export interface Graph {
   invoke(input: never, config?: never): Promise<unknown>;
 }
 
+/** @internal */
+type LangChainTool = DynamicStructuredTool;
+
 /** Builds a graph for one trial from the tools on offer in it. */
-export type GraphFactory = (tools: DynamicStructuredTool[]) => Graph | Promise<Graph>;
+export type GraphFactory = (tools: LangChainTool[]) => Graph | Promise<Graph>;
 
 /** What {@link langgraph} takes beside the graph. */
 export interface LangGraphOptions extends AdapterOptions {

@@ -69,7 +69,7 @@ const httpSchema = strictObject({ ...common, url: z.unknown(), headers: texts })
  * unknown, and the next call connects again.
  *
  * @example
- * ```ts no-run
+ * ```ts ignore
  * import { mcpTools } from "@assize/evals/mcp";
  * await using tools = await mcpTools({ command: "node", args: ["server.js"] });
  * ```

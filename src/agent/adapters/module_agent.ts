@@ -36,7 +36,7 @@ const flags = z.array(z.string()).optional();
  * is a function of the agent's context, as for `defineAgent`.
  *
  * @example
- * ```ts no-run
+ * ```ts ignore
  * import { denoAgent } from "@assize/evals";
  * const agent = denoAgent("untrusted", "./agent.ts", { flags: ["--allow-read=./data"] });
  * ```
@@ -65,7 +65,7 @@ export function denoAgent(
  * `defineAgent`. The project needs nothing of Assize's.
  *
  * @example
- * ```ts no-run
+ * ```ts ignore
  * import { nodeAgent } from "@assize/evals";
  * const agent = nodeAgent("support", "../support-bot/agent.js");
  * ```

@@ -45,8 +45,11 @@ export interface SdkAgent {
   handoffs: readonly unknown[];
 }
 
+/** @internal */
+type FunctionTool = Sdk.FunctionTool;
+
 /** Builds an agent for one trial from the tools on offer in it. */
-export type SdkAgentFactory = (tools: Sdk.FunctionTool[]) => SdkAgent | Promise<SdkAgent>;
+export type SdkAgentFactory = (tools: FunctionTool[]) => SdkAgent | Promise<SdkAgent>;
 
 /** What {@link openaiAgent} takes beside the agent. */
 export interface OpenAIAgentOptions extends AdapterOptions {
