@@ -55,7 +55,7 @@ export class ScriptedModel implements ModelBackend {
 
   /** Gives the next decision, and records a model call. */
   decide(state: DecisionState): Decision {
-    const input = tokens(sum(state.messages, messageSize) + sum(state.tools, toolSize));
+    const input = tokens(sum(state.messages, messageSize) + toolsSize(state.tools));
     const fits = input <= this.#window;
     const decision: Decision = fits ? this.#decide(state) : {
       type: "malformed",
@@ -96,17 +96,25 @@ function sum<T>(items: readonly T[], size: (item: T) => number): number {
 }
 
 /** Sizes of values that are counted again at every decision. */
-const jsonSizes = new WeakMap<object, number>();
+const sizes = new WeakMap<object, number>();
 
 function jsonSize(value: unknown): number {
   if (typeof value !== "object" || value === null) return String(value).length;
-  let size = jsonSizes.get(value);
-  if (size === undefined) jsonSizes.set(value, size = JSON.stringify(value).length);
+  let size = sizes.get(value);
+  if (size === undefined) sizes.set(value, size = JSON.stringify(value).length);
   return size;
 }
 
-function toolSize({ name, description, parameters }: ToolSpec): number {
-  return name.length + description.length + jsonSize(parameters);
+function toolsSize(tools: readonly ToolSpec[]): number {
+  let size = sizes.get(tools);
+  if (size === undefined) {
+    size = sum(
+      tools,
+      (tool) => tool.name.length + tool.description.length + jsonSize(tool.parameters),
+    );
+    sizes.set(tools, size);
+  }
+  return size;
 }
 
 function callSize({ name, args }: RequestedCall): number {

@@ -7,6 +7,9 @@ import type { Values } from "./template.ts";
 /** How often a simulated model makes a call that fails before it gives up on it. */
 const TRIES = 2;
 
+/** Prose is not tried as JSON, since a parse that fails is slow. */
+const JSON_START = /^([[{\d-]|true$|false$)/;
+
 /** One call that a simulated model means to make, until it has a result or gives up. */
 export class Errand {
   tool: string;
@@ -49,7 +52,7 @@ export class Errand {
       this.done = true;
       return;
     }
-    const value = isError ? text : tryParseJson(text) ?? text;
+    const value = isError || !JSON_START.test(text) ? text : tryParseJson(text) ?? text;
     const error = isError ? text : isObject(value) ? value.error : undefined;
     if (error === undefined) {
       this.result = value;
