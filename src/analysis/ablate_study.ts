@@ -1,5 +1,4 @@
 import type { DataFrame } from "nodejs-polars";
-import { toFrame } from "../frame/columns.ts";
 import { VERDICT_COLUMNS } from "../frame/schemas.ts";
 import { execute } from "../run/execute.ts";
 import type { Evaluator } from "../score/evaluator.ts";
@@ -23,14 +22,20 @@ export class Study {
   async check({ cases, agents, options }: Arm): Promise<void> {
     const idle = { store: false, resume: false, progress: false, queue: undefined } as const;
     const stopped = { ...options, ...idle, signal: AbortSignal.abort(), onStop(): void {} };
-    await execute({ cases, agents, evaluators: null, options: stopped, keep: () => null });
+    await execute({
+      cases,
+      agents,
+      evaluators: null,
+      options: stopped,
+      keep: { schema: VERDICT_COLUMNS, row: (trial) => trial },
+    });
   }
 
   async run({ cases, agents, options }: Arm): Promise<DataFrame> {
     const { tokens, usd } = options.cap ?? {};
     const left = (limit: number | undefined, spent: number): number | undefined =>
       limit && Math.max(limit - spent, Number.MIN_VALUE);
-    const { rows, columns } = await execute({
+    const verdicts = await execute({
       cases,
       agents,
       evaluators: this.#evaluators,
@@ -44,16 +49,19 @@ export class Study {
           return options.onTrial?.(trial, scores);
         },
       },
-      keep: (trial, verdict, planned) => {
-        if (trial.ablation === "full" && trial.transcript_json.includes('"layer"')) {
-          const events: TrialEvent[] = JSON.parse(trial.transcript_json);
-          this.acts.set(trial.trial_id, events.flatMap((e) => e.type === "layer" ? e.layer : []));
-        }
-        return toVerdictRow(trial, verdict!, planned);
+      keep: {
+        schema: VERDICT_COLUMNS,
+        row: (trial, verdict, planned) => {
+          if (trial.ablation === "full" && trial.transcript_json.includes('"layer"')) {
+            const events: TrialEvent[] = JSON.parse(trial.transcript_json);
+            this.acts.set(trial.trial_id, events.flatMap((e) => e.type === "layer" ? e.layer : []));
+          }
+          return toVerdictRow(trial, verdict!, planned);
+        },
       },
     });
     const runs = agents.length * (options.seeds?.length ?? 1) * (options.ablations?.length ?? 1);
-    this.stopped = rows.length < runs * cases.height;
-    return toFrame(VERDICT_COLUMNS, rows, columns);
+    this.stopped = verdicts.height < runs * cases.height;
+    return verdicts;
   }
 }

@@ -1,42 +1,67 @@
 import type { DataFrame } from "nodejs-polars";
-import { column, requireColumns } from "../frame/columns.ts";
+import { requireColumns, toRows } from "../frame/columns.ts";
 import { CASE_COLUMNS } from "../frame/schemas.ts";
-import { canonicalJson } from "../identity/json.ts";
+import { canonicalJson, isObject, tryParseJson } from "../identity/json.ts";
 import { InputError } from "../input/errors.ts";
-import type { Case } from "./case.ts";
-import type { ParsedCase } from "./to_cases.ts";
+import type { CaseRow, ParsedCase } from "./to_cases.ts";
 
-/** The cases of a cases frame. A column that the user has edited wins over `case_json`. */
+/** A case as its JSON, which takes a fraction of the memory of the case itself. */
+export interface CaseText {
+  id: string;
+  json: string;
+}
+
+const NAMES = Object.keys(CASE_COLUMNS) as (keyof CaseRow)[];
+const SLICE = 1000;
+
+/** The cases of a cases frame, unparsed. A column that the user has edited wins over `case_json`. */
+export function readCaseTexts(frame: DataFrame): CaseText[] {
+  requireColumns(frame, "cases (toCases and loadCases make one)", NAMES);
+  const texts: CaseText[] = [];
+  for (let start = 0; start < frame.height; start += SLICE) {
+    for (const row of toRows<CaseRow>(frame.slice(start, SLICE), "cases", NAMES)) {
+      texts.push({ id: String(row.case_id), json: currentJson(row, texts.length) });
+    }
+  }
+  if (frame.getColumn("case_id").nUnique() < texts.length) refuseRepeat(texts);
+  return texts;
+}
+
+/** The cases of a cases frame. */
 export function readCases(frame: DataFrame): ParsedCase[] {
-  requireColumns(frame, "cases (toCases and loadCases make one)", Object.keys(CASE_COLUMNS));
-  const [ids, tasks, categories, difficulties, jsons] = [
-    "case_id",
-    "task",
-    "category",
-    "difficulty",
-    "case_json",
-  ].map((name) => column<string>(frame, name));
-  const tags = column<string[] | null>(frame, "tags");
+  return readCaseTexts(frame).map(parseCase);
+}
+
+/** A case from its JSON. */
+export function parseCase({ json }: Pick<CaseText, "json">): ParsedCase {
+  return { case: JSON.parse(json), json };
+}
+
+function currentJson(row: CaseRow, index: number): string {
+  const stored = tryParseJson(row.case_json);
+  if (!isObject(stored) || typeof row.task !== "string" || row.case_id === null) {
+    throw new InputError(
+      `Cannot use these cases: row ${index + 1} lacks an id, a task or its case_json`,
+    );
+  }
+  const id = String(row.case_id), { task } = row, tags = row.tags ?? [];
+  const category = row.category ?? undefined, difficulty = row.difficulty ?? undefined;
+  const unedited = stored.id === id && stored.task === task && stored.category === category &&
+    stored.difficulty === difficulty && String(stored.tags ?? "") === String(tags);
+  return unedited
+    ? row.case_json
+    : canonicalJson({ ...stored, id, task, category, difficulty, tags });
+}
+
+function refuseRepeat(texts: readonly CaseText[]): void {
   const rowOfId = new Map<string, number>();
-  return jsons.map((json, row) => {
-    const id = String(ids[row]);
+  texts.forEach(({ id }, index) => {
     const first = rowOfId.get(id);
     if (first !== undefined) {
       throw new InputError(
-        `Cannot use these cases: row ${row + 1} repeats id "${id}" of row ${first + 1}`,
+        `Cannot use these cases: row ${index + 1} repeats id "${id}" of row ${first + 1}`,
       );
     }
-    rowOfId.set(id, row);
-    const stored: Case = JSON.parse(json);
-    const category = categories[row] ?? undefined;
-    const difficulty = difficulties[row] ?? undefined;
-    const rowTags = tags[row] ?? [];
-    const unedited = stored.id === id && stored.task === tasks[row] &&
-      stored.category === category &&
-      stored.difficulty === difficulty && rowTags.length === (stored.tags?.length ?? 0) &&
-      rowTags.every((tag, i) => tag === stored.tags?.[i]);
-    if (unedited) return { case: stored, json };
-    const edited = { ...stored, id, task: tasks[row], category, difficulty, tags: rowTags };
-    return { case: edited, json: canonicalJson(edited) };
+    rowOfId.set(id, index);
   });
 }

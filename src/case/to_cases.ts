@@ -1,17 +1,19 @@
 import type { DataFrame, Series } from "nodejs-polars";
 import { z } from "zod";
-import { inferColumns, isFrame, toFrame } from "../frame/columns.ts";
+import { inferColumns, isFrame, toFrame, withColumns } from "../frame/columns.ts";
+import { FrameBuilder } from "../frame/frame_builder.ts";
 import { frameRecords } from "../frame/records.ts";
 import { CASE_COLUMNS, isPromised } from "../frame/schemas.ts";
 import { hashValue } from "../identity/hash.ts";
 import { canonicalJson, isObject } from "../identity/json.ts";
-import { messageOf, refusal, warn } from "../input/errors.ts";
+import { messageOf, refusal } from "../input/errors.ts";
 import { MAX_PROBLEMS } from "../input/limits.ts";
 import { nearest } from "../input/nearest.ts";
 import { describeIssues } from "../input/problems.ts";
 import type { Case } from "./case.ts";
 import { CASE_FIELDS, caseSchema } from "./case_schema.ts";
 import { EXPECTED_FIELDS } from "./expected_schema.ts";
+import { CaseWarnings } from "./warnings.ts";
 
 /** Where some rows came from, for messages. */
 export interface RowSource {
@@ -28,9 +30,15 @@ export interface ParsedCase {
   columns?: Record<string, unknown>;
 }
 
+/** One row of a cases frame. */
+export interface CaseRow extends Pick<Case, "task" | "category" | "difficulty" | "tags"> {
+  case_id: string;
+  case_json: string;
+}
+
 const ROWS: RowSource = { action: "make cases", place: (index) => `row ${index + 1}` };
 const FIELDS = new Set(CASE_FIELDS);
-const PROSE_WORDS = 20;
+const NO_TAGS: string[] = [];
 /** Compiling the schema takes as long as parsing this many rows, and makes the rest three times as fast. */
 const COMPILE_AFTER = 500;
 
@@ -55,7 +63,9 @@ export function toCases(rows: readonly object[] | DataFrame): DataFrame {
 export function casesFrom(rows: readonly unknown[], source: RowSource): DataFrame {
   if (!Array.isArray(rows)) throw refusal(source.action, [`expected a list, found ${typeof rows}`]);
   const problems: string[] = [];
-  const parsed: ParsedCase[] = [];
+  const built = new FrameBuilder(CASE_COLUMNS);
+  const own: ParsedCase["columns"][] = [];
+  const warnings = new CaseWarnings();
   const rowOfId = new Map<string, number>();
   const parse = caseParser();
   for (let index = 0; index < rows.length && problems.length < MAX_PROBLEMS; index++) {
@@ -68,20 +78,24 @@ export function casesFrom(rows: readonly unknown[], source: RowSource): DataFram
     const first = rowOfId.get(id);
     if (first === undefined) rowOfId.set(id, index);
     else problems.push(`${source.place(index)} repeats id "${id}" of ${source.place(first)}`);
-    parsed.push(result);
+    built.add(toRow(result), index);
+    own.push(result.columns);
+    warnings.see(result.case, index);
   }
   if (problems.length > 0) throw refusal(source.action, problems);
-  warnOfProse(parsed, source);
-  warnOfUnsupported(parsed, source);
-  return casesFrame(parsed, inferColumns(parsed.map(({ columns }) => columns)));
+  warnings.tell((index) => source.place(index));
+  return withColumns(built.finish().frame, inferColumns(own));
 }
 
 /** A cases frame of cases that are known to be valid. */
 export function casesFrame(cases: readonly ParsedCase[], extra: Series[] = []): DataFrame {
-  const rows = cases.map(({ case: { id, task, category, difficulty, tags = [] }, json }) => (
-    { case_id: id, task, category, difficulty, tags, case_json: json }
-  ));
-  return toFrame(CASE_COLUMNS, rows, extra);
+  return toFrame(CASE_COLUMNS, cases.map(toRow), extra);
+}
+
+function toRow(
+  { case: { id, task, category, difficulty, tags = NO_TAGS }, json }: ParsedCase,
+): CaseRow {
+  return { case_id: id, task, category, difficulty, tags, case_json: json };
 }
 
 /** A function from a row to its case or its problems. Identical rows with no id are numbered. */
@@ -134,31 +148,4 @@ function columnProblem(key: string): string | null {
   if (/^contents?$/.test(key)) return null;
   const field = nearest(key, CASE_FIELDS, key.length >= 8 ? 2 : key.length >= 6 ? 1 : 0);
   return field && `"${key}" looks like a slip for "${field}"; mend or rename it`;
-}
-
-function warnOfProse(cases: readonly ParsedCase[], source: RowSource): void {
-  const index = cases.findIndex(({ case: { expected } }) => {
-    const answer = expected?.answer;
-    return answer?.type === "contains" && answer.whole_words && typeof answer.value === "string" &&
-      answer.value.length > 2 * PROSE_WORDS && answer.value.split(/\s+/).length > PROSE_WORDS;
-  });
-  if (index < 0) return;
-  warn(
-    `${source.place(index)} expects long prose, which an answer must contain word for word. ` +
-      'To have a judge read it, put it in expected.rubric, or load it with answerType "rubric".',
-  );
-}
-
-function warnOfUnsupported(cases: readonly ParsedCase[], source: RowSource): void {
-  const firstRows = new Map<string, number>();
-  cases.forEach(({ case: { expected } }, index) => {
-    for (const check of expected?.checks ?? []) {
-      if (check.type === "unsupported" && !firstRows.has(check.name)) {
-        firstRows.set(check.name, index);
-      }
-    }
-  });
-  if (firstRows.size === 0) return;
-  const names = [...firstRows].map(([name, index]) => `${name} (first at ${source.place(index)})`);
-  warn(`These assertions cannot be honoured, and will score as errors: ${names.join(", ")}.`);
 }

@@ -41,7 +41,7 @@ function fewDistinct(values: readonly unknown[]): { values: unknown[]; indexes: 
     const key = Array.isArray(value) ? JSON.stringify(value) : value;
     let index = seen.get(key);
     if (index === undefined) {
-      if (seen.size === 256) return null;
+      if (seen.size === 32) return null;
       seen.set(key, index = found.values.push(value) - 1);
     }
     found.indexes[row] = index;
@@ -49,12 +49,16 @@ function fewDistinct(values: readonly unknown[]): { values: unknown[]; indexes: 
   return found;
 }
 
-/** A frame of typed columns from rows, followed by any columns that travel with them. */
-export function toFrame(schema: Schema, rows: readonly object[], extra: Series[] = []): DataFrame {
-  const columns = Object.entries(schema).map(([name, type]) =>
+/** The typed columns of some rows. */
+export function toColumns(schema: Schema, rows: readonly object[]): Series[] {
+  return Object.entries(schema).map(([name, type]) =>
     toSeries(name, type, rows.map((row) => (row as Record<string, unknown>)[name] ?? null))
   );
-  return showBriefly(pl.DataFrame([...columns, ...extra]));
+}
+
+/** A frame of typed columns from rows, followed by any columns that travel with them. */
+export function toFrame(schema: Schema, rows: readonly object[], extra: Series[] = []): DataFrame {
+  return showBriefly(pl.DataFrame([...toColumns(schema, rows), ...extra]));
 }
 
 /** A column of a user's values, typed by all of them. Mixed or nested values become text. */
@@ -124,4 +128,9 @@ export function toRows<Row>(
 /** The columns that a user added to a frame: those outside its schema. */
 export function userColumns(frame: DataFrame, schema: Schema): Series[] {
   return frame.getColumns().filter((series) => !Object.hasOwn(schema, series.name));
+}
+
+/** A frame followed by the columns that travel with it. */
+export function withColumns(frame: DataFrame, extra: Series[]): DataFrame {
+  return showBriefly(pl.DataFrame([...frame.getColumns(), ...extra]));
 }

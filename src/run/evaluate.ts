@@ -1,5 +1,4 @@
 import type { DataFrame } from "nodejs-polars";
-import { toFrame } from "../frame/columns.ts";
 import { VERDICT_COLUMNS } from "../frame/schemas.ts";
 import type { Agent } from "../harness/agent.ts";
 import type { Evaluator } from "../score/evaluator.ts";
@@ -24,12 +23,14 @@ export async function evaluate(
   evaluators?: readonly Evaluator[],
   options: RunOptions = {},
 ): Promise<DataFrame> {
-  const { rows, columns } = await execute({
+  return await execute({
     cases,
     agents: [agent].flat(),
     evaluators: evaluators ?? undefined,
     options,
-    keep: (trial, verdict, planned) => toVerdictRow(trial, verdict!, planned),
+    keep: {
+      schema: VERDICT_COLUMNS,
+      row: (trial, verdict, planned) => toVerdictRow(trial, verdict!, planned),
+    },
   });
-  return toFrame(VERDICT_COLUMNS, rows, columns);
 }

@@ -1,4 +1,5 @@
 import type { DataFrame } from "nodejs-polars";
+import { parseCase } from "../case/read_cases.ts";
 import type { Agent } from "../harness/agent.ts";
 import { runTrial } from "../harness/run_trial.ts";
 import { outlastingStrays } from "../harness/strays.ts";
@@ -11,25 +12,25 @@ import { environmentVersion } from "./environment_version.ts";
 import { describeRuns } from "./identify.ts";
 import type { Provenance, RunOptions } from "./options.ts";
 import { prepareRuns, toDataset } from "./prepare_runs.ts";
-import { type Keep, type Kept, runTrials } from "./run_trials.ts";
+import { type Keep, runTrials } from "./run_trials.ts";
 
 /** What `sweep`, `evaluate` and `repro` ask for. They differ in whether they score and in what they keep. */
-export interface Order<Row> {
+export interface Order {
   cases: DataFrame;
   agents: readonly Agent[];
   /** Null to score nothing; undefined to let `expected` select. */
   evaluators: readonly Evaluator[] | null | undefined;
   options: RunOptions & Provenance;
-  keep: Keep<Row>;
+  keep: Keep;
 }
 
 /** With a queue, this bounds the trials in flight on all workers together. */
 const QUEUE_CONCURRENCY = 500;
 
 /** Checks all that can be checked, and then runs every case in every run. */
-export async function execute<Row>(
-  { cases, agents, evaluators, options, keep }: Order<Row>,
-): Promise<Kept<Row>> {
+export async function execute(
+  { cases, agents, evaluators, options, keep }: Order,
+): Promise<DataFrame> {
   await using cleanUp = new AsyncDisposableStack();
   // Started first, so that git works while the cases are read.
   const environment = cleanUp.adopt(environmentVersion(), async (pending) => void await pending);
@@ -41,11 +42,11 @@ export async function execute<Row>(
   cleanUp.defer(() => queue?.close());
   const controls = openControls(options, queue?.ledger);
   const scorer = evaluators === null ? undefined : new Scorer(
-    evaluators ?? automatic(dataset.cases.map((parsed) => parsed.case)),
+    evaluators ?? automatic(dataset.cases.map((text) => parseCase(text).case)),
     { controls, redactor, timeoutMs: options.evaluatorTimeoutMs },
   );
   for (const agent of new Set([agents].flat())) cleanUp.defer(() => agent?.close?.());
-  const setups = await prepareRuns(dataset, agents, options, controls);
+  const setups = await prepareRuns(dataset.cases, agents, options, controls);
   await scorer?.prepare();
   const manifests = describeRuns(setups, dataset.cases, {
     ...options,

@@ -1,4 +1,4 @@
-import type { ParsedCase } from "../case/to_cases.ts";
+import type { CaseText } from "../case/read_cases.ts";
 import { profileName } from "../harness/ablation.ts";
 import { promptHashes } from "../harness/agent.ts";
 import type { Setup } from "../harness/setup.ts";
@@ -13,11 +13,17 @@ import type { Provenance } from "./options.ts";
 
 /** Rises when a change to the harness changes what a trial does, and with it every run id. */
 const HARNESS_VERSION = 1;
+const BLOCK = 100;
 
 /** The size and hash of some cases, whatever their order. */
-function datasetVersion(cases: readonly ParsedCase[]): VersionBundle["dataset"] {
-  const byId = cases.toSorted((a, b) => a.case.id < b.case.id ? -1 : 1);
-  return { cases: cases.length, sha256: hashJson(byId.map(({ json }) => json).join("\n")) };
+function datasetVersion(cases: readonly CaseText[]): VersionBundle["dataset"] {
+  const byId = cases.toSorted((a, b) => a.id < b.id ? -1 : 1);
+  // A block at a time, so that a large dataset is never one string.
+  const blocks = Array.from(
+    { length: Math.ceil(byId.length / BLOCK) },
+    (_, i) => hashJson(byId.slice(i * BLOCK, (i + 1) * BLOCK).map(({ json }) => json).join("\n")),
+  );
+  return { cases: cases.length, sha256: hashValue(blocks) };
 }
 
 /** The settings of a run that its manifest keeps, so that it can be made again. */
@@ -71,7 +77,7 @@ export interface Circumstances extends Provenance {
 /** The manifest of each run. */
 export function describeRuns(
   setups: readonly Setup[],
-  cases: readonly ParsedCase[],
+  cases: readonly CaseText[],
   { benchmark = "default", label, sweep = newSweep(), command, evaluators, environment, redactor }:
     Circumstances,
 ): NewManifest[] {

@@ -1,7 +1,7 @@
 import type { DataFrame, Series } from "nodejs-polars";
 import type { z } from "zod";
-import { readCases } from "../case/read_cases.ts";
-import type { ParsedCase } from "../case/to_cases.ts";
+import type { Case } from "../case/case.ts";
+import { type CaseText, parseCase, readCaseTexts } from "../case/read_cases.ts";
 import { toSeries, userColumns } from "../frame/columns.ts";
 import { CASE_COLUMNS, isPromised } from "../frame/schemas.ts";
 import { toProfile } from "../harness/ablation.ts";
@@ -24,7 +24,7 @@ import type { RunOptions } from "./options.ts";
 
 /** The cases of a call, checked, with the user's own columns. */
 export interface Dataset {
-  cases: ParsedCase[];
+  cases: CaseText[];
   columns: Series[];
 }
 
@@ -64,7 +64,7 @@ function refuseIf(problems: readonly string[]): void {
 
 /** Reads the cases that are to run. */
 export function toDataset(frame: DataFrame, redactor: Redactor): Dataset {
-  const cases = readCases(frame);
+  const cases = readCaseTexts(frame);
   if (cases.length === 0) refuseIf(["there are no cases, so nothing would run"]);
   const columns = userColumns(frame, CASE_COLUMNS);
   refuseIf(
@@ -122,7 +122,7 @@ function checkOptions(agents: readonly Agent[], options: RunOptions): void {
 
 /** Checks everything that can be checked before a trial, and gives each run's setup. */
 export async function prepareRuns(
-  { cases }: Pick<Dataset, "cases">,
+  cases: readonly Pick<CaseText, "json">[],
   agents: readonly Agent[],
   options: RunOptions,
   controls: Controls | undefined,
@@ -143,6 +143,8 @@ export async function prepareRuns(
   const faults = options.faults && checked("faults", randomFaultsSchema, options.faults);
   const profiles = ablations.map((ablation) => toProfile(ablation));
   const replay = options.replay && toRecordings(options.replay);
+  const namingTools = cases.filter(({ json }) => /"(tools|faults|tool_results)":/.test(json))
+    .map((text) => parseCase(text).case);
   const shared = toolbox(tools).byName;
 
   await prepareUnder(controls, async () => await conductor?.model?.prepare?.());
@@ -152,12 +154,12 @@ export async function prepareRuns(
       tools,
       policy,
       get cases(): AgentPlan["cases"] {
-        return cases.map(({ case: { expected: _, ...rest } }) => structuredClone(rest));
+        return cases.map(parseCase).map(({ case: { expected: _, ...rest } }) => rest);
       },
       get intercepted(): ReadonlySet<string> {
         const everything = [...tools, ...agent.tools ?? []].map(({ name }) => name);
         return new Set([
-          ...cases.flatMap(({ case: c }) =>
+          ...namingTools.flatMap((c) =>
             [...c.faults ?? [], ...c.tool_results ?? []].map(({ tool }) => tool)
           ),
           ...faults ? faults.tools ?? everything : [],
@@ -173,8 +175,8 @@ export async function prepareRuns(
     });
     const all = toolbox([...tools, ...agent.tools?.filter(({ name }) => !shared.has(name)) ?? []]);
     refuseIf([
-      ...cases.flatMap((parsed) => missingTools(parsed.case, all)),
-      ...missingFaultTools(cases, all, faults),
+      ...namingTools.flatMap((testCase) => missingTools(testCase, all)),
+      ...missingFaultTools(namingTools, all, faults),
     ]);
     for (const profile of profiles) {
       for (const seed of seeds) {
@@ -198,12 +200,12 @@ export async function prepareRuns(
 }
 
 function missingFaultTools(
-  cases: readonly ParsedCase[],
+  cases: readonly Case[],
   all: Toolbox,
   faults: Setup["faults"],
 ): string[] {
   if (faults?.tools === undefined) return [];
-  const mocks = cases.flatMap((parsed) => parsed.case.tools ?? []).map((tool) =>
+  const mocks = cases.flatMap(({ tools = [] }) => tools).map((tool) =>
     typeof tool === "string" ? tool : tool.name
   );
   const known = new Set([...all.byName.keys(), ...mocks]);

@@ -101,7 +101,8 @@ async function reproduce(run: StoredRun, agent: Agent, options: ReproOptions): P
   const rank = ({ case_id }: TrialRow): number => position.get(case_id) ?? order.length;
   let first: TrialRow | undefined;
   let manifestJson = "{}";
-  const { rows } = await execute({
+  const rows: { id: string; digest: string }[] = [];
+  await execute({
     cases: options.cases ?? casesFrame([...stored.values()].map(({ parsed }) => parsed)),
     agents: [agent],
     evaluators: null,
@@ -117,13 +118,17 @@ async function reproduce(run: StoredRun, agent: Agent, options: ReproOptions): P
         throw stop;
       },
     },
-    keep(trial): { id: string; digest: string } {
-      const digest = trialDigest(trial);
-      manifestJson = trial.manifest_json;
-      if (digest !== stored.get(trial.case_id)?.digest && (!first || rank(trial) < rank(first))) {
-        first = trial;
-      }
-      return { id: trial.case_id, digest };
+    keep: {
+      schema: { case_id: "string" },
+      row(trial): object {
+        const digest = trialDigest(trial);
+        manifestJson = trial.manifest_json;
+        if (digest !== stored.get(trial.case_id)?.digest && (!first || rank(trial) < rank(first))) {
+          first = trial;
+        }
+        rows.push({ id: trial.case_id, digest });
+        return trial;
+      },
     },
   });
   const ran = new Set(rows.map(({ id }) => id));

@@ -1,5 +1,8 @@
-import type { Series } from "nodejs-polars";
+import type { DataFrame } from "nodejs-polars";
+import { parseCase } from "../case/read_cases.ts";
 import type { ParsedCase } from "../case/to_cases.ts";
+import { type Schema, withColumns } from "../frame/columns.ts";
+import { FrameBuilder } from "../frame/frame_builder.ts";
 import type { Outcome } from "../harness/run_trial.ts";
 import type { Setup } from "../harness/setup.ts";
 import { trialId } from "../identity/hash.ts";
@@ -17,29 +20,26 @@ import type { RunOptions } from "./options.ts";
 import type { Dataset } from "./prepare_runs.ts";
 import { type Run, timestamp, toTrialRow } from "./trial_row.ts";
 
-/** Picks what is to stay in memory of a finished trial. */
-export type Keep<Row> = (trial: TrialRow, verdict: Verdict | undefined, planned: number) => Row;
-
-/** What was kept of each finished trial, run by run, and the user's own columns to go with it. */
-export interface Kept<Row> {
-  rows: Row[];
-  columns: Series[];
+/** What is to stay in memory of each finished trial: a row of a frame. */
+export interface Keep {
+  schema: Schema;
+  row(trial: TrialRow, verdict: Verdict | undefined, planned: number): object;
 }
 
 /** Runs that have been checked, and what is to be done with their trials. */
-export interface Plan<Row> {
+export interface Plan {
   dataset: Dataset;
   setups: readonly Setup[];
   manifests: readonly NewManifest[];
   scorer: Scorer | undefined;
   redactor: Redactor;
-  keep: Keep<Row>;
+  keep: Keep;
   /** Runs a trial, in this process or on a worker. */
   runTrial(setup: Setup, parsed: ParsedCase, batch: Batch): Promise<Outcome>;
 }
 
-/** Runs, stores and scores each trial that is not stored already. */
-export async function runTrials<Row>(plan: Plan<Row>, options: RunOptions): Promise<Kept<Row>> {
+/** Runs, stores and scores each trial that is not stored already. The rows come run by run. */
+export async function runTrials(plan: Plan, options: RunOptions): Promise<DataFrame> {
   const { dataset: { cases, columns }, manifests, scorer, redactor } = plan;
   const { store = DEFAULT_STORE, resume = false } = options;
   const own = columns.map((series) => [series.name, series.toArray() as unknown[]] as const);
@@ -54,12 +54,14 @@ export async function runTrials<Row>(plan: Plan<Row>, options: RunOptions): Prom
       { ...manifests[index], attempt: uniqueAttempt() };
     return { setup, identity: manifest, manifestJson: trialManifest(manifest), redactor };
   });
-  const kept = new Array<Row | undefined>(runs.length * cases.length).fill(undefined);
+  const kept = new FrameBuilder(plan.keep.schema);
+  let current: ParsedCase;
 
   // Case by case across the runs, so that a stop or a provider's bad hour falls on all runs alike.
   const work = async (index: number, batch: Batch): Promise<void> => {
     const runIndex = index % runs.length, row = (index - runIndex) / runs.length;
-    const run = runs[runIndex], parsed = cases[row];
+    if (runIndex === 0) current = parseCase(cases[row]);
+    const run = runs[runIndex], parsed = current;
     const writer: RunWriter | undefined = writers[runIndex];
     const stored = resume ? reusable(writer, parsed) : undefined;
     const startedAt = timestamp();
@@ -82,27 +84,26 @@ export async function runTrials<Row>(plan: Plan<Row>, options: RunOptions): Prom
       row,
       stored ? verdict?.passed : (verdict ?? decide(trial, [], [])).passed,
     );
-    kept[runIndex * cases.length + row] = plan.keep(trial, verdict, cases.length);
+    kept.add(plan.keep.row(trial, verdict, cases.length), runIndex * cases.length + row);
     if (!stored) observer.hear(trial, scores);
   };
 
   try {
-    const stop = await schedule(kept.length, work, { ...options, noun: "trials" });
-    const rows = kept.filter((row) => row !== undefined);
-    if (stop && rows.length < kept.length) {
+    const total = runs.length * cases.length;
+    const stop = await schedule(total, work, { ...options, noun: "trials" });
+    const { frame, positions } = kept.finish();
+    if (stop && frame.height < total) {
       for (const writer of writers) writer.run.manifest.stopped = redactor.text(stop.message);
       const rest = store === false ? "" : "; resume to run the rest";
-      reportStop(stop, `${rows.length} of ${kept.length} trials are done${rest}`, options);
+      reportStop(stop, `${frame.height} of ${total} trials are done${rest}`, options);
     }
-    const caseRows = own.length === 0
+    const caseRows = columns.length === 0
       ? []
-      : kept.flatMap((row, index) => row === undefined ? [] : index % cases.length);
-    return {
-      rows,
-      columns: columns.map((series) =>
-        rows.length === 0 ? series.slice(0, 0) : series.gather(caseRows)
-      ),
-    };
+      : positions.map((position) => position % cases.length);
+    return withColumns(
+      frame,
+      columns.map((series) => frame.height === 0 ? series.slice(0, 0) : series.gather(caseRows)),
+    );
   } finally {
     closeRuns(writers);
   }

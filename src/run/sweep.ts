@@ -1,5 +1,4 @@
 import type { DataFrame } from "nodejs-polars";
-import { toFrame } from "../frame/columns.ts";
 import { TRIAL_COLUMNS } from "../frame/schemas.ts";
 import type { Agent } from "../harness/agent.ts";
 import { execute } from "./execute.ts";
@@ -17,14 +16,13 @@ import type { RunOptions, SweepOptions } from "./options.ts";
  * ```
  */
 export async function sweep(cases: DataFrame, options: SweepOptions): Promise<DataFrame> {
-  const { rows, columns } = await execute({
+  return await execute({
     cases,
     agents: options?.agents,
     evaluators: null,
     options: options ?? {},
-    keep: (trial) => trial,
+    keep: { schema: TRIAL_COLUMNS, row: (trial) => trial },
   });
-  return toFrame(TRIAL_COLUMNS, rows, columns);
 }
 
 /**

@@ -42,7 +42,7 @@ export async function openProber(
     redactor,
     timeoutMs: options.evaluatorTimeoutMs,
   });
-  const [base] = await prepareRuns({ cases }, [scriptedAgent("idle", [])], options, controls);
+  const [base] = await prepareRuns(cases, [scriptedAgent("idle", [])], options, controls);
   await scorer.prepare();
 
   async function play(probe: Probe, batch: Batch): Promise<Outcome> {

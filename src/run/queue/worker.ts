@@ -160,7 +160,7 @@ async function setUp(
   { controls, environment }: Pick<Setup, "controls"> & Pick<VersionBundle, "environment">,
 ): Promise<Setup[]> {
   const own = await prepareRuns(
-    { cases: [] },
+    [],
     agents,
     { tools, hooks, conductor, policy },
     controls,
