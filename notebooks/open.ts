@@ -14,13 +14,16 @@ An OPTION goes to JupyterLab, such as --no-browser or --port=9000.
 A NAME is the start of a notebook's name, such as 03.`;
 
 const WINDOWS = Deno.build.os === "windows";
-const HOME = join(FOLDER, "..", ".cache", "jupyter");
+const ROOT = join(FOLDER, "..");
+const HOME = join(ROOT, ".cache", "jupyter");
 const BIN = join(HOME, WINDOWS ? "Scripts" : "bin");
 const PYTHON = join(BIN, WINDOWS ? "python.exe" : "python");
 const REQUIREMENT = "jupyterlab>=4.2,<5";
 
 const LAB = [
   "--ip=127.0.0.1",
+  // The whole project, so that the notebooks' links to the manual work.
+  `--ServerApp.root_dir=${ROOT}`,
   "--LabApp.news_url=None",
   "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
   // The default manager asks PyPI for its list of extensions.
@@ -82,12 +85,18 @@ async function install(): Promise<void> {
   if (!await succeeds([...pip, REQUIREMENT])) {
     fail("Cannot set up JupyterLab: pip could not install it, for the reason above.");
   }
+  await trust(listNotebooks());
   Deno.writeTextFileSync(stamp, wanted);
 }
 
-function jupyter(args: string[]): Promise<boolean> {
+function jupyter(args: string[], options: Deno.CommandOptions = {}): Promise<boolean> {
   const env = { ...registerKernel(HOME), PATH: BIN + delimiter + (Deno.env.get("PATH") ?? "") };
-  return succeeds([PYTHON, "-m", "jupyter", ...args], { env });
+  return succeeds([PYTHON, "-m", "jupyter", ...args], { env, ...options });
+}
+
+/** JupyterLab hides the saved charts of a notebook until it is trusted. */
+async function trust(names: string[]): Promise<void> {
+  await jupyter(["trust", ...names], { stdout: "null" });
 }
 
 async function refresh(starts: string[]): Promise<void> {
@@ -99,6 +108,7 @@ async function refresh(starts: string[]): Promise<void> {
   await install();
   if (!await jupyter([...EXECUTE, "--inplace", ...names])) Deno.exit(1);
   if (!await succeeds([Deno.execPath(), "fmt", "--quiet", ...names])) Deno.exit(1);
+  await trust(names);
 }
 
 async function open(options: string[]): Promise<void> {
@@ -114,7 +124,7 @@ async function open(options: string[]): Promise<void> {
   );
   // Ctrl-C reaches JupyterLab too, which asks before it stops: stay until it has.
   Deno.addSignalListener("SIGINT", () => {});
-  const first = `--LabApp.default_url=/lab/tree/${listNotebooks()[0]}`;
+  const first = `--LabApp.default_url=/lab/tree/notebooks/${listNotebooks()[0]}`;
   Deno.exit(await jupyter(["lab", ...LAB, first, ...options]) ? 0 : 1);
 }
 

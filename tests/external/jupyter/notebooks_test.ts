@@ -80,6 +80,7 @@ for (const name of listNotebooks()) {
     console.log(`${name}: ${((performance.now() - started) / 1000).toFixed(1)} s`);
     assertPresentable(executed);
     assert.equal(provider.requests(), 0);
+    assert.match(figures(executed).join(), /\d/);
     assert.deepEqual(
       figures(executed),
       figures(readNotebook(name)),
@@ -129,4 +130,12 @@ Deno.test("a trials frame shows no transcript, and an answer's markup stays text
   const outputs = JSON.stringify(codeCells(executed).map(({ outputs }) => outputs));
   assert.doesNotMatch(outputs, /transcript-only/);
   assert.ok(outputs.length < 100_000);
+});
+
+Deno.test("no result is lost, though the kernel may send it after it says that it is idle", async () => {
+  const numbers = Array.from({ length: 200 }, (_, n) => String(n));
+  const executed = await execute(notebookOf(...numbers.map((n) => `await null; ${n}`)), {
+    NO_COLOR: "1",
+  });
+  assert.deepEqual(shown(executed, "text/plain"), numbers);
 });
