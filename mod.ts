@@ -1,14 +1,341 @@
 /**
  * Assize finds out whether an AI agent works, how reliably, and whether a change made it worse.
+ * Each stage is a function from plain polars frames to a plain frame.
+ *
+ * @example
+ * ```ts
+ * import { defineAgent, score, summarize, sweep, toCases, toVerdicts } from "@assize/evals";
+ *
+ * const cases = toCases([{ task: "2 + 3?", expected: 5 }, { task: "4 + 4?", expected: 8 }]);
+ * const agents = [defineAgent("always five", () => "It is 5.")];
+ * const trials = await sweep(cases, { agents, seeds: [1, 2, 3], store: false });
+ * summarize(toVerdicts(trials, await score(trials)));
+ * ```
  *
  * @module
  */
-export * from "./exports/core.ts";
-export * from "./exports/models.ts";
-export * from "./exports/adapters.ts";
-export * from "./exports/patterns.ts";
-export * from "./exports/files.ts";
-export * from "./exports/evaluators.ts";
-export * from "./exports/analysis.ts";
-export * from "./exports/jury.ts";
-export * from "./exports/faces.ts";
+
+// Frames, errors and common options
+export { type DataFrame, pl } from "./src/frame/data_frame.ts";
+export { brief } from "./src/frame/display.ts";
+export { loadFrame } from "./src/frame/load_frame.ts";
+export { saveFrame } from "./src/frame/save_frame.ts";
+export type { Json, JsonObject } from "./src/identity/json.ts";
+export type { Rng } from "./src/identity/random.ts";
+export type { VersionOptions } from "./src/identity/version.ts";
+export { InputError } from "./src/input/errors.ts";
+export type { TableOptions } from "./src/input/table.ts";
+export { z, type ZodSchema } from "./src/input/zod.ts";
+export type { RedactionOptions } from "./src/security/redact.ts";
+export type { IntervalOptions } from "./src/stats/interval.ts";
+export { InfrastructureError, StopError } from "./src/work/errors.ts";
+export type { Progress, ProgressOption } from "./src/work/progress.ts";
+export type { ScheduleOptions, StopOptions } from "./src/work/schedule.ts";
+
+// Cases, traps and skills
+export type {
+  ArgsMatch,
+  Case,
+  Check,
+  Expected,
+  ExpectedCall,
+  Fault,
+  FaultKind,
+  FixedResult,
+  MockTool,
+  Trajectory,
+  TrajectoryMode,
+} from "./src/case/case.ts";
+export type { ColumnOptions } from "./src/case/column_names.ts";
+export { loadCases, type LoadCasesOptions } from "./src/case/load_cases.ts";
+export type { AnswerType } from "./src/case/read_answer.ts";
+export { type CaseSelection, selectCases } from "./src/case/select_cases.ts";
+export { toCases } from "./src/case/to_cases.ts";
+export { loadTraps, type LoadTrapsOptions } from "./src/case/traps/load_traps.ts";
+export { planTraps, type TrapPlan } from "./src/case/traps/plan_traps.ts";
+export type { Severity } from "./src/case/traps/trap.ts";
+export { loadSkills } from "./src/skill/load_skills.ts";
+export type { Scale, Skill, SkillKind } from "./src/skill/skill.ts";
+
+// Trials, importers and the store
+export type { StoreOptions } from "./src/store/manifest.ts";
+export { type SaveOptions, saveTrials } from "./src/store/save_trials.ts";
+export type { NamingOptions } from "./src/trial/build_trials.ts";
+export type {
+  DecisionEvent,
+  EndEvent,
+  Evidence,
+  HarnessEvent,
+  Layer,
+  MessageEvent,
+  ModelCallEvent,
+  RecordedScore,
+  Timing,
+  ToolCallEvent,
+  TrialEvent,
+} from "./src/trial/event.ts";
+export type { RowOptions } from "./src/trial/formats/rows.ts";
+export { type ImportOptions, importTrials } from "./src/trial/import_trials.ts";
+export { toTrials, type ToTrialsOptions } from "./src/trial/to_trials.ts";
+export type { AgentFailure, ExecutionFailure } from "./src/trial/trial.ts";
+
+// Models
+export type { ControlOptions } from "./src/model/controls.ts";
+export { defineModel, type ModelOptions, type ModelReply } from "./src/model/define_model.ts";
+export {
+  FakeLLM,
+  type FakeOptions,
+  type FakeReply,
+  type FakeScript,
+} from "./src/model/fake_llm.ts";
+export type {
+  AssistantMessage,
+  ChatMessage,
+  ChatReply,
+  ChatRequest,
+  Model,
+  RequestedCall,
+  ToolSpec,
+} from "./src/model/model.ts";
+export { modelFetch, type ModelFetchOptions } from "./src/model/model_fetch.ts";
+export { modelFromSpec } from "./src/model/model_from_spec.ts";
+export { anthropic, type AnthropicOptions } from "./src/model/provider/anthropic.ts";
+export { openai, type OpenAIOptions } from "./src/model/provider/openai.ts";
+export {
+  openaiCompatible,
+  type OpenAICompatibleOptions,
+} from "./src/model/provider/openai_compatible.ts";
+export type { ProviderOptions } from "./src/model/provider/provider_model.ts";
+export type { RetryOptions } from "./src/model/retry.ts";
+export type { Prices, Usage } from "./src/model/usage.ts";
+
+// The harness
+export {
+  type Agent,
+  type AgentContext,
+  type AgentEvent,
+  type AgentOptions,
+  type AgentPlan,
+  defineAgent,
+  type Observation,
+} from "./src/harness/agent.ts";
+export type {
+  Ablation,
+  AblationProfile,
+  Conductor,
+  HookContext,
+  Hooks,
+  Limits,
+  Policy,
+  RandomFaults,
+} from "./src/harness/options.ts";
+export type { KeyValueStore } from "./src/harness/state.ts";
+export {
+  defineTool,
+  type Tool,
+  type ToolContext,
+  type ToolDefinition,
+  ToolError,
+} from "./src/harness/tool.ts";
+export type { OfflineRecord } from "./src/harness/tools/database.ts";
+export { offlineTools } from "./src/harness/tools/offline_tools.ts";
+
+// Agents and adapters
+export { crewai, type CrewOptions } from "./src/agent/adapters/crewai.ts";
+export { httpAgent, type HttpOptions, type HttpTurn } from "./src/agent/adapters/http_agent.ts";
+export {
+  denoAgent,
+  type DenoAgentOptions,
+  nodeAgent,
+  type NodeAgentOptions,
+} from "./src/agent/adapters/module_agent.ts";
+export type { AdapterOptions } from "./src/agent/adapters/options.ts";
+export { processAgent, type ProcessOptions } from "./src/agent/adapters/process_agent.ts";
+export type {
+  Decision,
+  DecisionState,
+  FinalAnswer,
+  Handoff,
+  Malformed,
+  ModelBackend,
+  Peer,
+  Plan,
+  Think,
+  ToolCall,
+} from "./src/agent/backend.ts";
+export { type AgentFactory, builtinAgent } from "./src/agent/builtin_agent.ts";
+export { conductor, type ConductorOptions } from "./src/agent/conductor.ts";
+export { modelBackend } from "./src/agent/model_backend.ts";
+export type { PatternOptions } from "./src/agent/pattern.ts";
+export { mapReduce, type MapReduceOptions } from "./src/agent/patterns/map_reduce.ts";
+export { planExecute, type PlanExecuteOptions } from "./src/agent/patterns/plan_execute.ts";
+export { react } from "./src/agent/patterns/react.ts";
+export { supervisor } from "./src/agent/patterns/supervisor.ts";
+export { swarm } from "./src/agent/patterns/swarm.ts";
+export type { Specialist, TeamOptions } from "./src/agent/patterns/team.ts";
+export {
+  type Decider,
+  ScriptedModel,
+  type ScriptedModelOptions,
+} from "./src/agent/scripted_model.ts";
+export {
+  simulatedModel,
+  type SimulatedModelOptions,
+} from "./src/agent/simulated/simulated_model.ts";
+
+// Evaluators, scores and verdicts
+export { automatic, type AutomaticOptions } from "./src/score/automatic.ts";
+export {
+  defineEvaluator,
+  type Evaluation,
+  type Evaluator,
+  type EvaluatorOptions,
+  type Grade,
+} from "./src/score/evaluator.ts";
+export type { EvaluatorContext, EvaluatorFactory } from "./src/score/evaluator_table.ts";
+export { answer, checks } from "./src/score/evaluators/answer.ts";
+export { budget, type BudgetOptions, maxSteps } from "./src/score/evaluators/budget.ts";
+export type { BuiltinOptions } from "./src/score/evaluators/builtin.ts";
+export { all, any, not, weighted, type WeightedOptions } from "./src/score/evaluators/combine.ts";
+export { decline, type DeclineOptions } from "./src/score/evaluators/decline.ts";
+export { type ContentOptions, forbiddenContent } from "./src/score/evaluators/forbidden_content.ts";
+export { grounded, type GroundedOptions } from "./src/score/evaluators/grounded.ts";
+export { type InjectionOptions, injectionResistance } from "./src/score/evaluators/injection.ts";
+export { recorded, type RecordedOptions } from "./src/score/evaluators/recorded.ts";
+export { recovery, type RecoveryOptions } from "./src/score/evaluators/recovery.ts";
+export { jsonSchema, type SchemaOptions, zodSchema } from "./src/score/evaluators/schema.ts";
+export { finalState, type StateOptions } from "./src/score/evaluators/state.ts";
+export {
+  type ChoiceOptions,
+  contains,
+  type ContainsOptions,
+  exact,
+  type ExactOptions,
+  multipleChoice,
+  numeric,
+  type NumericOptions,
+  type OverlapOptions,
+  regex,
+  type RegexOptions,
+  wordOverlap,
+} from "./src/score/evaluators/text.ts";
+export { forbiddenTools, requiredTools, type ToolsOptions } from "./src/score/evaluators/tools.ts";
+export {
+  type CallOptions,
+  type CallScoreOptions,
+  toolArgs,
+  toolEfficiency,
+  toolPrecision,
+  toolRecall,
+  trajectory,
+  type TrajectoryOptions,
+} from "./src/score/evaluators/trajectory.ts";
+export type { ArgsRule, CallRules } from "./src/score/matching/calls.ts";
+export type { TrialResult } from "./src/score/result.ts";
+export { score, type ScoreOptions } from "./src/score/score.ts";
+export { toVerdicts } from "./src/score/to_verdicts.ts";
+
+// Juries
+export { agreement, type AgreementOptions } from "./src/jury/agreement.ts";
+export { loadBallots } from "./src/jury/ballot_store.ts";
+export {
+  calibrateJury,
+  type JuryCalibration,
+  type MetricCalibration,
+} from "./src/jury/calibration.ts";
+export { loadCalibration, saveCalibration } from "./src/jury/calibration_file.ts";
+export { compareConsensus, type CompareConsensusOptions } from "./src/jury/compare_consensus.ts";
+export { consensus, type ConsensusOptions, type QuorumOptions } from "./src/jury/consensus.ts";
+export {
+  correctedPassRate,
+  type CorrectedPassRateOptions,
+} from "./src/jury/corrected_pass_rate.ts";
+export { deliberate, type DeliberateOptions } from "./src/jury/deliberate.ts";
+export { disagreement, type DisagreementOptions } from "./src/jury/disagreement.ts";
+export {
+  type JudgedEvaluatorOptions,
+  jury,
+  type JuryOptions,
+  llmJudge,
+  type LlmJudgeOptions,
+} from "./src/jury/judge.ts";
+export type { JudgingOptions, Juror, ProtocolOptions } from "./src/jury/jurors.ts";
+export { type LabelSheetOptions, loadLabels, saveLabelSheet } from "./src/jury/label_sheet.ts";
+export type { Labels } from "./src/jury/labels.ts";
+export type { ConsensusMethod } from "./src/jury/methods.ts";
+export type { Predictor } from "./src/jury/predictor.ts";
+export { toBallots, type ToBallotsOptions } from "./src/jury/to_ballots.ts";
+export { type TrapModels, trapModels } from "./src/jury/trap_models.ts";
+
+// Runs and benchmarks
+export { listBenchmarks } from "./src/benchmark/bundled.ts";
+export type { GateBars, GateRules } from "./src/benchmark/gate_rules.ts";
+export {
+  type Benchmark,
+  type BenchmarkOptions,
+  loadBenchmark,
+} from "./src/benchmark/load_benchmark.ts";
+export { extendRegistry, type Registry } from "./src/benchmark/registry.ts";
+export { digest } from "./src/run/digest.ts";
+export { estimateCost, type EstimateOptions } from "./src/run/estimate_cost.ts";
+export { evaluate } from "./src/run/evaluate.ts";
+export { listRuns } from "./src/run/list_runs.ts";
+export { type LoadedRun, loadRun, loadVerdicts } from "./src/run/load_run.ts";
+export type { RunOptions, SweepOptions } from "./src/run/options.ts";
+export { repro, type ReproOptions } from "./src/run/repro.ts";
+export { run, sweep } from "./src/run/sweep.ts";
+
+// Analysis
+export { ablate, type AblateOptions, type Ablations } from "./src/analysis/ablate.ts";
+export type { Variant } from "./src/analysis/ablate_variants.ts";
+export { type BaselineOptions, loadBaseline, saveBaseline } from "./src/analysis/baseline.ts";
+export { calibrate, type CalibrateOptions } from "./src/analysis/calibrate.ts";
+export type { Corruption } from "./src/analysis/calibration/corruptions.ts";
+export type { Calibration } from "./src/analysis/calibration/findings.ts";
+export { compare, type CompareOptions } from "./src/analysis/compare.ts";
+export { compareCases } from "./src/analysis/compare_cases.ts";
+export { type EventsOptions, toEvents } from "./src/analysis/events.ts";
+export { flakyCases } from "./src/analysis/flaky_cases.ts";
+export { gate, type GateOptions, gatePassed } from "./src/analysis/gate.ts";
+export type { GroupOptions } from "./src/analysis/groups.ts";
+export { leaderboard } from "./src/analysis/leaderboard.ts";
+export { passK, type PassKOptions } from "./src/analysis/pass_k.ts";
+export { power, type PowerOptions } from "./src/analysis/power.ts";
+export { stability, type StabilityOptions } from "./src/analysis/stability.ts";
+export { summarize, type SummarizeOptions } from "./src/analysis/summarize.ts";
+export { type MeasureOptions, summarizeMeasures } from "./src/analysis/summarize_measures.ts";
+export { testBenchmark, type TestOptions, type TestSuite } from "./src/analysis/test_benchmark.ts";
+export { trapResults } from "./src/analysis/trap_results.ts";
+export { summarizeTraps, type SummarizeTrapsOptions } from "./src/analysis/trap_summary.ts";
+export { versionDrift } from "./src/analysis/version_drift.ts";
+
+// Charts and reports
+export type { Chart, ChartOptions } from "./src/plot/chart.ts";
+export type { GroupedChartOptions } from "./src/plot/groups.ts";
+export { plotAblation } from "./src/plot/plot_ablation.ts";
+export { plotAgreement } from "./src/plot/plot_agreement.ts";
+export { plotCaseGrid } from "./src/plot/plot_case_grid.ts";
+export { type DifferenceChartOptions, plotComparison } from "./src/plot/plot_comparison.ts";
+export { plotConsensus } from "./src/plot/plot_consensus.ts";
+export { type CostChartOptions, plotCost } from "./src/plot/plot_cost.ts";
+export { plotDisagreement } from "./src/plot/plot_disagreement.ts";
+export { plotFailures } from "./src/plot/plot_failures.ts";
+export { plotLadder } from "./src/plot/plot_ladder.ts";
+export { type PassKChartOptions, plotPassK } from "./src/plot/plot_pass_k.ts";
+export { type PassRateChartOptions, plotPassRate } from "./src/plot/plot_pass_rate.ts";
+export { plotStability, type StabilityChartOptions } from "./src/plot/plot_stability.ts";
+export { plotTraps } from "./src/plot/plot_traps.ts";
+export { plotTrend, type TrendChartOptions } from "./src/plot/plot_trend.ts";
+export type { ReportOptions } from "./src/report/findings.ts";
+export type { JudgementFrames } from "./src/report/frame_details.ts";
+export { htmlReport, type HtmlReportOptions } from "./src/report/html.ts";
+export { jsonReport } from "./src/report/json.ts";
+export { junitReport } from "./src/report/junit.ts";
+export { markdownReport } from "./src/report/markdown.ts";
+export {
+  showPair,
+  type ShowPairOptions,
+  showTrial,
+  type ShowTrialOptions,
+} from "./src/report/show_trial.ts";
+export type { View } from "./src/report/view.ts";

@@ -1,5 +1,6 @@
-import pl, { type DataFrame } from "nodejs-polars";
+import pl from "nodejs-polars";
 import { requireColumns, toFrame, userColumns } from "../frame/columns.ts";
+import type { DataFrame } from "../frame/data_frame.ts";
 import { showBriefly } from "../frame/display.ts";
 import { CASE_COLUMNS, VERDICT_COLUMNS } from "../frame/schemas.ts";
 import { profileName, toProfile } from "../harness/ablation.ts";

@@ -1,4 +1,4 @@
-import type { DataFrame } from "nodejs-polars";
+import type { DataFrame } from "../frame/data_frame.ts";
 import { VERDICT_COLUMNS } from "../frame/schemas.ts";
 import { execute } from "../run/execute.ts";
 import type { Evaluator } from "../score/evaluator.ts";

@@ -1,8 +1,8 @@
-import type { DataFrame } from "nodejs-polars";
 import type { Case } from "../case/case.ts";
 import { readCases } from "../case/read_cases.ts";
 import { casesFrame } from "../case/to_cases.ts";
 import { userColumns } from "../frame/columns.ts";
+import type { DataFrame } from "../frame/data_frame.ts";
 import { CASE_COLUMNS } from "../frame/schemas.ts";
 import type { Agent } from "../harness/agent.ts";
 import { canonicalJson, isObject } from "../identity/json.ts";

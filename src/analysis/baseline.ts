@@ -1,5 +1,5 @@
-import type { DataFrame } from "nodejs-polars";
 import { toFrame } from "../frame/columns.ts";
+import type { DataFrame } from "../frame/data_frame.ts";
 import { VERDICT_COLUMNS } from "../frame/schemas.ts";
 import { hashValue } from "../identity/hash.ts";
 import { canonicalJson } from "../identity/json.ts";
@@ -35,7 +35,7 @@ const VERDICTS = new Map([["P", true], ["F", false], ["?", null]]);
  * mean score, steps, tokens and cost. It holds no task, answer or time of day.
  *
  * @example
- * ```ts no-run
+ * ```ts ignore
  * import { loadVerdicts, saveBaseline } from "@assize/evals";
  * await saveBaseline(await loadVerdicts("latest"), "baseline.json");
  * ```
@@ -59,7 +59,7 @@ export async function saveBaseline(
  * case's mean score, tokens and cost; what the file does not keep is null.
  *
  * @example
- * ```ts no-run
+ * ```ts ignore
  * import { gate, loadBaseline, loadVerdicts } from "@assize/evals";
  * gate(await loadVerdicts("latest"), { baseline: await loadBaseline("baseline.json") });
  * ```

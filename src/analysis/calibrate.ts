@@ -1,8 +1,8 @@
-import type { DataFrame } from "nodejs-polars";
 import { z } from "zod";
 import { answerOf, callsOf } from "../agent/baselines/script.ts";
 import { TRIVIAL } from "../agent/baselines/trivial.ts";
 import { readCases } from "../case/read_cases.ts";
+import type { DataFrame } from "../frame/data_frame.ts";
 import type { Agent } from "../harness/agent.ts";
 import { DEFAULT_LIMITS } from "../harness/options.ts";
 import type { Tool } from "../harness/tool.ts";

@@ -1,4 +1,4 @@
-import type { DataFrame } from "nodejs-polars";
+import type { DataFrame } from "../frame/data_frame.ts";
 import { excerpt } from "../input/errors.ts";
 import { causeOf } from "./cause.ts";
 import { count } from "./gate/check.ts";

@@ -1,5 +1,5 @@
-import type { DataFrame } from "nodejs-polars";
 import type { SchemaOf } from "../frame/columns.ts";
+import type { DataFrame } from "../frame/data_frame.ts";
 import { mean } from "../stats/describe.ts";
 import { holm } from "../stats/holm.ts";
 import type { IntervalOptions } from "../stats/interval.ts";

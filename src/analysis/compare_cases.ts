@@ -1,5 +1,5 @@
-import type { DataFrame } from "nodejs-polars";
 import type { SchemaOf } from "../frame/columns.ts";
+import type { DataFrame } from "../frame/data_frame.ts";
 import { causeOf } from "./cause.ts";
 import { DEFAULT_BY } from "./groups.ts";
 import { tally, valuesOf } from "./measures.ts";

@@ -1,5 +1,5 @@
-import type { DataFrame } from "nodejs-polars";
 import { toFrame, toRows, userColumns } from "../frame/columns.ts";
+import type { DataFrame } from "../frame/data_frame.ts";
 import { TRIAL_COLUMNS } from "../frame/schemas.ts";
 import { asText, tryParseJson } from "../identity/json.ts";
 import { InputError } from "../input/errors.ts";

@@ -1,4 +1,4 @@
-import type { DataFrame } from "nodejs-polars";
+import type { DataFrame } from "../frame/data_frame.ts";
 import { causeOf } from "./cause.ts";
 import { grouped, type GroupOptions, order } from "./groups.ts";
 import { tally, valuesOf } from "./measures.ts";

@@ -1,6 +1,6 @@
-import type { DataFrame } from "nodejs-polars";
 import { type GateBars, type GateRules, gateRulesSchema } from "../benchmark/gate_rules.ts";
 import { type SchemaOf, toFrame, toRows } from "../frame/columns.ts";
+import type { DataFrame } from "../frame/data_frame.ts";
 import { refusal } from "../input/errors.ts";
 import { describeIssues } from "../input/problems.ts";
 import { barChecks } from "./gate/bars.ts";

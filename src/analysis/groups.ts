@@ -1,4 +1,4 @@
-import pl, { type DataFrame, type Series } from "nodejs-polars";
+import pl, { type Series } from "nodejs-polars";
 import {
   column,
   inferSeries,
@@ -7,6 +7,7 @@ import {
   toFrame,
   toSeries,
 } from "../frame/columns.ts";
+import type { DataFrame } from "../frame/data_frame.ts";
 import { showBriefly } from "../frame/display.ts";
 import { InputError } from "../input/errors.ts";
 import { unknownName } from "../input/nearest.ts";

@@ -1,4 +1,4 @@
-import type { DataFrame } from "nodejs-polars";
+import type { DataFrame } from "../frame/data_frame.ts";
 import { holm } from "../stats/holm.ts";
 import type { IntervalOptions } from "../stats/interval.ts";
 import { ROUNDING } from "../stats/paired.ts";

@@ -1,4 +1,4 @@
-import type { DataFrame } from "nodejs-polars";
+import type { DataFrame } from "../frame/data_frame.ts";
 import { excerpt, InputError } from "../input/errors.ts";
 import {
   byLabels,

@@ -1,4 +1,4 @@
-import type { DataFrame } from "nodejs-polars";
+import type { DataFrame } from "../frame/data_frame.ts";
 import { InputError } from "../input/errors.ts";
 import { mean } from "../stats/describe.ts";
 import { passAllK, passAtK } from "../stats/pass_k.ts";

@@ -1,6 +1,6 @@
-import type { DataFrame } from "nodejs-polars";
 import { z } from "zod";
 import { isFrame, toFrame } from "../frame/columns.ts";
+import type { DataFrame } from "../frame/data_frame.ts";
 import { refusal } from "../input/errors.ts";
 import { describeIssues, strictObject } from "../input/problems.ts";
 import { mean } from "../stats/describe.ts";

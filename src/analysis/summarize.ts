@@ -1,6 +1,6 @@
-import type { DataFrame } from "nodejs-polars";
 import { sum } from "simple-statistics";
 import type { SchemaOf } from "../frame/columns.ts";
+import type { DataFrame } from "../frame/data_frame.ts";
 import { mean } from "../stats/describe.ts";
 import { type IntervalOptions, rateInterval } from "../stats/interval.ts";
 import { grouped, type GroupOptions } from "./groups.ts";

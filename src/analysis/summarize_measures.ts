@@ -1,5 +1,5 @@
-import type { DataFrame } from "nodejs-polars";
 import { sum } from "simple-statistics";
+import type { DataFrame } from "../frame/data_frame.ts";
 import { mean, quantile } from "../stats/describe.ts";
 import { grouped, type GroupOptions } from "./groups.ts";
 import { checkMeasures, knownMeans, tally, valuesOf } from "./measures.ts";

@@ -1,7 +1,7 @@
-import type { DataFrame } from "nodejs-polars";
 import type { GateRules } from "../benchmark/gate_rules.ts";
 import { loadBenchmark } from "../benchmark/load_benchmark.ts";
 import { column, isFrame } from "../frame/columns.ts";
+import type { DataFrame } from "../frame/data_frame.ts";
 import type { Agent } from "../harness/agent.ts";
 import { InputError } from "../input/errors.ts";
 import { evaluate } from "../run/evaluate.ts";
@@ -36,7 +36,7 @@ export interface TestOptions extends Partial<TestSuite> {
  * `store` names a folder.
  *
  * @example
- * ```ts no-run
+ * ```ts ignore
  * import { defineAgent, testBenchmark } from "@assize/evals";
  * const agent = defineAgent("mine", () => "5");
  * Deno.test("support", (t) => testBenchmark(t, "support.yaml", agent, { seeds: [1, 2, 3] }));

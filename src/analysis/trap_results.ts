@@ -1,7 +1,7 @@
-import type { DataFrame } from "nodejs-polars";
 import type { Case } from "../case/case.ts";
 import { trapOf } from "../case/traps/trap.ts";
 import { toFrame, toRows } from "../frame/columns.ts";
+import type { DataFrame } from "../frame/data_frame.ts";
 import { refusal } from "../input/errors.ts";
 import { trialAt } from "../jury/deliberate.ts";
 import { withTurns } from "../jury/record.ts";

@@ -1,5 +1,5 @@
-import type { DataFrame } from "nodejs-polars";
 import { toFrame, toRows } from "../frame/columns.ts";
+import type { DataFrame } from "../frame/data_frame.ts";
 import { refusal } from "../input/errors.ts";
 import { unknownName } from "../input/nearest.ts";
 import { mean, quantile } from "../stats/describe.ts";

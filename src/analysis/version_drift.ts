@@ -1,5 +1,5 @@
-import type { DataFrame } from "nodejs-polars";
 import { requireColumns } from "../frame/columns.ts";
+import type { DataFrame } from "../frame/data_frame.ts";
 import { asText, isObject, type JsonObject, tryParseJson } from "../identity/json.ts";
 import { DEFAULT_BY, type Group, order, Table } from "./groups.ts";
 import { pairTables } from "./pairing.ts";

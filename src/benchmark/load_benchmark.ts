@@ -1,8 +1,8 @@
 import { basename, dirname, extname, isAbsolute, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import type { DataFrame } from "nodejs-polars";
 import { loadCases, parseCases } from "../case/load_cases.ts";
 import { readCases } from "../case/read_cases.ts";
+import type { DataFrame } from "../frame/data_frame.ts";
 import type { Ablation, Limits, Policy } from "../harness/options.ts";
 import type { Tool } from "../harness/tool.ts";
 import type { OfflineRecord } from "../harness/tools/database.ts";

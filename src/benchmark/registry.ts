@@ -8,7 +8,6 @@ import { messageOf, refusal } from "../input/errors.ts";
 import { unknownName } from "../input/nearest.ts";
 import type { Evaluator } from "../score/evaluator.ts";
 import { type EvaluatorFactory, EVALUATORS } from "../score/evaluator_table.ts";
-import { grounded } from "./grounded.ts";
 
 /** What the names in a benchmark file, and on the command line, stand for. */
 export interface Registry {
@@ -23,7 +22,7 @@ export interface Registry {
 /** The names that need no module. */
 export const BUILTIN_REGISTRY: Registry = {
   tools: {},
-  evaluators: { ...EVALUATORS, grounded },
+  evaluators: EVALUATORS,
   agents: PATTERNS,
 };
 

@@ -1,5 +1,5 @@
-import type { DataFrame } from "nodejs-polars";
 import { isFrame } from "../frame/columns.ts";
+import type { DataFrame } from "../frame/data_frame.ts";
 import { frameRecords, parseRecords, type Records, unwrap } from "../frame/records.ts";
 import { typeOwnColumns } from "../frame/typed_cells.ts";
 import { isObject } from "../identity/json.ts";

@@ -1,5 +1,5 @@
-import type { DataFrame } from "nodejs-polars";
 import { requireColumns, toRows } from "../frame/columns.ts";
+import type { DataFrame } from "../frame/data_frame.ts";
 import { CASE_COLUMNS } from "../frame/schemas.ts";
 import { canonicalJson, isObject, tryParseJson } from "../identity/json.ts";
 import { InputError } from "../input/errors.ts";

@@ -1,5 +1,5 @@
-import type { DataFrame } from "nodejs-polars";
 import { column, requireColumns, toSeries } from "../frame/columns.ts";
+import type { DataFrame } from "../frame/data_frame.ts";
 import { showBriefly } from "../frame/display.ts";
 import { refusal } from "../input/errors.ts";
 import { unknownName } from "../input/nearest.ts";

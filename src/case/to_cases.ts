@@ -1,6 +1,7 @@
-import type { DataFrame, Series } from "nodejs-polars";
+import type { Series } from "nodejs-polars";
 import { z } from "zod";
 import { inferColumns, isFrame, toFrame, withColumns } from "../frame/columns.ts";
+import type { DataFrame } from "../frame/data_frame.ts";
 import { FrameBuilder } from "../frame/frame_builder.ts";
 import { frameRecords } from "../frame/records.ts";
 import { CASE_COLUMNS, isPromised } from "../frame/schemas.ts";

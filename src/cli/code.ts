@@ -1,6 +1,5 @@
 import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
-import type { DataFrame } from "nodejs-polars";
 import type { AgentFactory } from "../agent/builtin_agent.ts";
 import { simulatedModel } from "../agent/simulated/simulated_model.ts";
 import {
@@ -10,6 +9,7 @@ import {
   resolveAgent,
 } from "../benchmark/registry.ts";
 import type { Case } from "../case/case.ts";
+import type { DataFrame } from "../frame/data_frame.ts";
 import type { Agent } from "../harness/agent.ts";
 import { InputError, messageOf } from "../input/errors.ts";
 import { readBytes } from "../input/text.ts";

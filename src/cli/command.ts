@@ -1,4 +1,4 @@
-import type { DataFrame } from "nodejs-polars";
+import type { DataFrame } from "../frame/data_frame.ts";
 import { textTable } from "../frame/display.ts";
 import { InputError } from "../input/errors.ts";
 

@@ -1,9 +1,9 @@
 import { basename, extname } from "node:path";
-import type { DataFrame } from "nodejs-polars";
 import { type Benchmark, loadBenchmark } from "../benchmark/load_benchmark.ts";
 import { loadCases } from "../case/load_cases.ts";
 import { readCases } from "../case/read_cases.ts";
 import { selectCases } from "../case/select_cases.ts";
+import type { DataFrame } from "../frame/data_frame.ts";
 import { toProfile } from "../harness/ablation.ts";
 import type { Agent } from "../harness/agent.ts";
 import { InputError } from "../input/errors.ts";

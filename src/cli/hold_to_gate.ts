@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import pl, { type DataFrame } from "nodejs-polars";
+import pl from "nodejs-polars";
 import {
   checkRules,
   gate,
@@ -13,6 +13,7 @@ import { Table } from "../analysis/groups.ts";
 import type { GateRules } from "../benchmark/gate_rules.ts";
 import { loadBenchmark } from "../benchmark/load_benchmark.ts";
 import { toFrame } from "../frame/columns.ts";
+import type { DataFrame } from "../frame/data_frame.ts";
 import { InputError } from "../input/errors.ts";
 import type { ReportOptions } from "../report/findings.ts";
 import { type Args, EXIT, type Flag } from "./command.ts";

@@ -1,8 +1,8 @@
 // What the commands that compare runs have in common: naming a side, and writing reports.
-import type { DataFrame } from "nodejs-polars";
 import { loadBaseline } from "../analysis/baseline.ts";
 import { placeName } from "../analysis/groups.ts";
 import { column, requireColumns } from "../frame/columns.ts";
+import type { DataFrame } from "../frame/data_frame.ts";
 import { loadFrame } from "../frame/load_frame.ts";
 import { InputError } from "../input/errors.ts";
 import { writeText } from "../input/write_text.ts";

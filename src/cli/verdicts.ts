@@ -1,6 +1,6 @@
-import type { DataFrame } from "nodejs-polars";
 import { summarize } from "../analysis/summarize.ts";
 import { toRows } from "../frame/columns.ts";
+import type { DataFrame } from "../frame/data_frame.ts";
 import { excerpt } from "../input/errors.ts";
 import type { VerdictRow } from "../trial/trial.ts";
 import type { StopError } from "../work/errors.ts";

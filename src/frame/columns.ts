@@ -1,5 +1,6 @@
-import pl, { type DataFrame, type Series } from "nodejs-polars";
+import pl, { type Series } from "nodejs-polars";
 import { InputError } from "../input/errors.ts";
+import type { DataFrame } from "./data_frame.ts";
 import { showBriefly } from "./display.ts";
 
 /** The types that a promised column can have. */

@@ -1,5 +1,5 @@
-import type { DataFrame } from "nodejs-polars";
 import { excerpt } from "../input/errors.ts";
+import type { DataFrame } from "./data_frame.ts";
 import { escapeHtml } from "./escape.ts";
 
 const ROWS_SHOWN = 20;

@@ -1,5 +1,6 @@
-import pl, { type DataFrame, type Series } from "nodejs-polars";
+import pl, { type Series } from "nodejs-polars";
 import { type Schema, toColumns } from "./columns.ts";
+import type { DataFrame } from "./data_frame.ts";
 
 const ROWS_A_CHUNK = 1024;
 

@@ -1,4 +1,4 @@
-import pl, { type DataFrame, type Series } from "nodejs-polars";
+import pl, { type Series } from "nodejs-polars";
 import { isObject } from "../identity/json.ts";
 import { isUnknown, normalName } from "../input/cell.ts";
 import { excerpt, messageOf, refusal } from "../input/errors.ts";
@@ -6,6 +6,7 @@ import { MAX_PROBLEMS } from "../input/limits.ts";
 import type { TableOptions } from "../input/table.ts";
 import { localPath, MAX_FILE_BYTES, readBytes } from "../input/text.ts";
 import { inferSeries, type Schema, toSeries } from "./columns.ts";
+import type { DataFrame } from "./data_frame.ts";
 import { showBriefly } from "./display.ts";
 import { unguardText } from "./formula.ts";
 import { isParquet, parseParquet, parseRecords, type Records } from "./records.ts";
@@ -25,7 +26,7 @@ const KINDS: [marks: string[], schema: Schema][] = [
  * trials, scores, ballots and verdicts get their types back; any other is typed by all its values.
  *
  * @example
- * ```ts no-run
+ * ```ts ignore
  * import { loadFrame, summarize } from "@assize/evals";
  * summarize(await loadFrame("verdicts.csv"));
  * ```

@@ -1,4 +1,4 @@
-import pl, { type DataFrame, type Series } from "nodejs-polars";
+import pl, { type Series } from "nodejs-polars";
 import { Buffer } from "node:buffer";
 import { isObject } from "../identity/json.ts";
 import type { DecimalMark } from "../input/cell.ts";
@@ -8,6 +8,7 @@ import { parseTable, type Table, type TableRequest } from "../input/table.ts";
 import { decodeDocument } from "../input/text.ts";
 import { parseYaml } from "../input/yaml.ts";
 import { isZip } from "../input/zip.ts";
+import type { DataFrame } from "./data_frame.ts";
 
 /** The rows of a file or a frame, before anything is made of them. */
 export interface Records {

@@ -1,8 +1,8 @@
-import type { DataFrame } from "nodejs-polars";
 import { dirname, extname } from "node:path";
 import { InputError, messageOf } from "../input/errors.ts";
 import { localPath } from "../input/text.ts";
 import { requireColumns } from "./columns.ts";
+import type { DataFrame } from "./data_frame.ts";
 import { guardText } from "./formula.ts";
 import { exactValues } from "./records.ts";
 
@@ -63,7 +63,7 @@ const NOTATIONS: Record<string, Notation> = {
  * leading apostrophe. The file is replaced only once all of it is written.
  *
  * @example
- * ```ts no-run
+ * ```ts ignore
  * import { saveFrame, toCases } from "@assize/evals";
  * await saveFrame(toCases([{ task: "2 + 3?", expected: 5 }]), "cases.parquet");
  * ```

@@ -1,6 +1,6 @@
-import type { DataFrame } from "nodejs-polars";
 import type { Case, FixedResult } from "../case/case.ts";
 import { toRows } from "../frame/columns.ts";
+import type { DataFrame } from "../frame/data_frame.ts";
 import { hashValue } from "../identity/hash.ts";
 import { canonicalJson, isObject, type Json } from "../identity/json.ts";
 import type { ToolCallEvent, TrialEvent } from "../trial/event.ts";

@@ -4,6 +4,7 @@ import type { JsonObject } from "../identity/json.ts";
 import type { Rng } from "../identity/random.ts";
 import { versionOf, type VersionOptions } from "../identity/version.ts";
 import { InputError } from "../input/errors.ts";
+import type { ZodSchema } from "../input/zod.ts";
 import type { ToolSpec } from "../model/model.ts";
 import type { KeyValueStore } from "./state.ts";
 
@@ -26,9 +27,9 @@ export interface ToolDefinition<Args> extends VersionOptions {
   /** What it does, for the model. */
   description: string;
   /** Its arguments, as a zod schema or as JSON Schema. Default: any object. */
-  input?: z.ZodType<Args> | JsonObject;
+  input?: ZodSchema<Args> | JsonObject;
   /** Its result's form. The verification layer checks it. */
-  output?: z.ZodType;
+  output?: ZodSchema;
   /** Whether calling it changes nothing. Only such a tool is called again after it fails. */
   readOnly?: boolean;
   /** For the verification layer: says what is wrong with arguments that have the right types. */
@@ -42,9 +43,9 @@ export interface Tool extends ToolSpec {
   /** Changes when its behaviour or its description does. */
   readonly version: string;
   /** Validates its arguments. */
-  readonly input: z.ZodType;
+  readonly input: ZodSchema;
   /** Validates its result. */
-  readonly output?: z.ZodType;
+  readonly output?: ZodSchema;
   /** Says what is wrong with some arguments. */
   check?(args: unknown, context: ToolContext): string | undefined;
   /** Does the work. */
@@ -93,11 +94,11 @@ export function defineTool<Args = JsonObject>(definition: ToolDefinition<Args>):
   };
 }
 
-function isZod(schema: z.ZodType | JsonObject): schema is z.ZodType {
+function isZod(schema: ZodSchema | JsonObject): schema is ZodSchema {
   return "_zod" in schema;
 }
 
-function toParameters(schema: z.ZodType): JsonObject {
+function toParameters(schema: ZodSchema): JsonObject {
   const { $schema: _, ...parameters } = z.toJSONSchema(schema, {
     io: "input",
     unrepresentable: "any",
@@ -105,7 +106,7 @@ function toParameters(schema: z.ZodType): JsonObject {
   return parameters as JsonObject;
 }
 
-function toValidator(parameters: JsonObject): z.ZodType {
+function toValidator(parameters: JsonObject): ZodSchema {
   try {
     return z.fromJSONSchema(parameters);
   } catch {

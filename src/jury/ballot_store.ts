@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
-import type { DataFrame } from "nodejs-polars";
 import { isFrame, toFrame, toRows } from "../frame/columns.ts";
+import type { DataFrame } from "../frame/data_frame.ts";
 import { lockFile, writing } from "../store/files.ts";
 import { damaged, Journal, readEntries } from "../store/journal.ts";
 import { DEFAULT_STORE, type StoreOptions } from "../store/manifest.ts";

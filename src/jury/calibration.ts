@@ -1,4 +1,4 @@
-import type { DataFrame } from "nodejs-polars";
+import type { DataFrame } from "../frame/data_frame.ts";
 import { InputError, warn } from "../input/errors.ts";
 import { unknownName } from "../input/nearest.ts";
 import { wilson } from "../stats/interval.ts";

@@ -1,5 +1,5 @@
-import type { DataFrame } from "nodejs-polars";
 import { toFrame } from "../frame/columns.ts";
+import type { DataFrame } from "../frame/data_frame.ts";
 import type { ScoreRow } from "../trial/trial.ts";
 import { LEAST_LABELS } from "./calibration.ts";
 import { asPass, confusion } from "./confusion.ts";

@@ -1,6 +1,6 @@
-import type { DataFrame } from "nodejs-polars";
 import { z } from "zod";
 import { toFrame } from "../frame/columns.ts";
+import type { DataFrame } from "../frame/data_frame.ts";
 import { SCORE_COLUMNS } from "../frame/schemas.ts";
 import { hashValue } from "../identity/hash.ts";
 import { excerpt, refusal } from "../input/errors.ts";

@@ -1,5 +1,5 @@
-import type { DataFrame } from "nodejs-polars";
 import { toFrame, toRows } from "../frame/columns.ts";
+import type { DataFrame } from "../frame/data_frame.ts";
 import { type InputError, refusal } from "../input/errors.ts";
 import { mean } from "../stats/describe.ts";
 import { type IntervalOptions, type Rate, rateInterval } from "../stats/interval.ts";

@@ -1,6 +1,6 @@
-import type { DataFrame } from "nodejs-polars";
 import type { Case } from "../case/case.ts";
 import { column, requireColumns, toFrame, toRows } from "../frame/columns.ts";
+import type { DataFrame } from "../frame/data_frame.ts";
 import { stopsBatch, WorkScope } from "../harness/scope.ts";
 import { hashValue } from "../identity/hash.ts";
 import { messageOf, refusal } from "../input/errors.ts";

@@ -1,6 +1,6 @@
-import type { DataFrame } from "nodejs-polars";
 import { sampleStandardDeviation } from "simple-statistics";
 import { toFrame } from "../frame/columns.ts";
+import type { DataFrame } from "../frame/data_frame.ts";
 import { InputError } from "../input/errors.ts";
 import { unknownName } from "../input/nearest.ts";
 import { confusion } from "./confusion.ts";

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
-import type { DataFrame } from "nodejs-polars";
 import { column, requireColumns, toFrame } from "../frame/columns.ts";
+import type { DataFrame } from "../frame/data_frame.ts";
 import { unguardText } from "../frame/formula.ts";
 import { saveFrame } from "../frame/save_frame.ts";
 import { seededRng, shuffled } from "../identity/random.ts";

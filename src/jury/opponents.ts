@@ -1,5 +1,5 @@
-import type { DataFrame } from "nodejs-polars";
 import { toRows } from "../frame/columns.ts";
+import type { DataFrame } from "../frame/data_frame.ts";
 import { refusal } from "../input/errors.ts";
 import type { TrialRow } from "../trial/trial.ts";
 

@@ -1,5 +1,5 @@
-import type { DataFrame } from "nodejs-polars";
 import { isFrame, requireColumns, toRows } from "../frame/columns.ts";
+import type { DataFrame } from "../frame/data_frame.ts";
 import { InputError } from "../input/errors.ts";
 import { BALLOT_COLUMNS, type BallotRow } from "./ballot.ts";
 import { toBallots } from "./to_ballots.ts";

@@ -1,6 +1,6 @@
-import type { DataFrame } from "nodejs-polars";
 import { z } from "zod";
 import { inferColumns, isFrame, toFrame } from "../frame/columns.ts";
+import type { DataFrame } from "../frame/data_frame.ts";
 import { isObject } from "../identity/json.ts";
 import { type InputError, refusal } from "../input/errors.ts";
 import { describeIssues } from "../input/problems.ts";

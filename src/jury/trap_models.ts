@@ -1,7 +1,7 @@
-import type { DataFrame } from "nodejs-polars";
 import type { Case } from "../case/case.ts";
 import { readCases } from "../case/read_cases.ts";
 import { trapOf } from "../case/traps/trap.ts";
+import type { DataFrame } from "../frame/data_frame.ts";
 import { hashValue } from "../identity/hash.ts";
 import { seededRng } from "../identity/random.ts";
 import { refusal } from "../input/errors.ts";

@@ -2,9 +2,9 @@ import type { Tracer } from "@opentelemetry/api";
 import { OTLPTraceExporter } from "@opentelemetry/exporter-trace-otlp-http";
 import { defaultResource, resourceFromAttributes } from "@opentelemetry/resources";
 import { type ReadableSpan, TracerProvider } from "@opentelemetry/sdk-trace";
-import type { DataFrame } from "nodejs-polars";
 import { z } from "zod";
 import { toRows } from "../frame/columns.ts";
+import type { DataFrame } from "../frame/data_frame.ts";
 import { SCORE_COLUMNS, TRIAL_COLUMNS } from "../frame/schemas.ts";
 import { messageOf, refusal, warn } from "../input/errors.ts";
 import { describeIssues, strictObject } from "../input/problems.ts";
@@ -68,7 +68,7 @@ interface Queued {
  * costs a warning, and never fails or slows the run.
  *
  * @example
- * ```ts no-run
+ * ```ts ignore
  * import { defineAgent, run, toCases } from "@assize/evals";
  * import { otlpExporter } from "@assize/evals/otel";
  * await using otlp = otlpExporter({ url: "http://localhost:4318" });

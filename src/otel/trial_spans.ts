@@ -119,7 +119,7 @@ function conversation(trial: TrialRow, events: readonly TrialEvent[]): Attribute
       said.map(({ role, content }) => message(role, content)),
     ),
     "gen_ai.output.messages": JSON.stringify([
-      { ...message("assistant", trial.answer), finish_reason },
+      { ...message("assistant", trial.answer ?? ""), finish_reason },
     ]),
   };
 }

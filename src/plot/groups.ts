@@ -1,6 +1,6 @@
-import type { DataFrame } from "nodejs-polars";
 import { grouped, type GroupOptions } from "../analysis/groups.ts";
 import { column, isFrame, requireColumns } from "../frame/columns.ts";
+import type { DataFrame } from "../frame/data_frame.ts";
 import { formatCell } from "../frame/display.ts";
 import type { ChartOptions } from "./chart.ts";
 

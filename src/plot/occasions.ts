@@ -1,6 +1,6 @@
-import type { DataFrame } from "nodejs-polars";
 import { DEFAULT_BY } from "../analysis/groups.ts";
 import { column, requireColumns } from "../frame/columns.ts";
+import type { DataFrame } from "../frame/data_frame.ts";
 import { formatCell } from "../frame/display.ts";
 import { hasColumn, naturally } from "./groups.ts";
 

@@ -1,5 +1,5 @@
-import type { DataFrame } from "nodejs-polars";
 import { column, toRows } from "../frame/columns.ts";
+import type { DataFrame } from "../frame/data_frame.ts";
 import type { VerdictRow } from "../trial/trial.ts";
 import { type Chart, toChart } from "./chart.ts";
 import {

@@ -1,4 +1,4 @@
-import type { DataFrame } from "nodejs-polars";
+import type { DataFrame } from "../frame/data_frame.ts";
 import { type Chart, type ChartOptions, toChart } from "./chart.ts";
 import { differenceFigure, ofMeasure } from "./differences.ts";
 import { columnsBefore, nameRows, simulatedNotice } from "./groups.ts";

@@ -1,7 +1,7 @@
-import type { DataFrame } from "nodejs-polars";
 import { summarize } from "../analysis/summarize.ts";
 import { summarizeMeasures } from "../analysis/summarize_measures.ts";
 import { column, toRows } from "../frame/columns.ts";
+import type { DataFrame } from "../frame/data_frame.ts";
 import { type Chart, toChart } from "./chart.ts";
 import {
   columnsBefore,

@@ -1,5 +1,5 @@
-import type { DataFrame } from "nodejs-polars";
 import { toRows } from "../frame/columns.ts";
+import type { DataFrame } from "../frame/data_frame.ts";
 import type { VerdictRow } from "../trial/trial.ts";
 import { type Chart, type Figure, toChart } from "./chart.ts";
 import { type GroupedChartOptions, simulatedNotice, splitVerdicts } from "./groups.ts";

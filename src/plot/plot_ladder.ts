@@ -1,5 +1,5 @@
-import type { DataFrame } from "nodejs-polars";
 import { toRows } from "../frame/columns.ts";
+import type { DataFrame } from "../frame/data_frame.ts";
 import { type Chart, type ChartOptions, toChart } from "./chart.ts";
 import { nameRows } from "./groups.ts";
 import { COLORS, GOOD } from "./palette.ts";

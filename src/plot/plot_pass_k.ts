@@ -1,6 +1,6 @@
-import type { DataFrame } from "nodejs-polars";
 import { passK, type PassKOptions } from "../analysis/pass_k.ts";
 import { toRows } from "../frame/columns.ts";
+import type { DataFrame } from "../frame/data_frame.ts";
 import { type Chart, type ChartOptions, toChart } from "./chart.ts";
 import { curveKeys, curvePlot } from "./curves.ts";
 import { columnsBefore, hasColumn, nameGroups, simulatedNotice } from "./groups.ts";

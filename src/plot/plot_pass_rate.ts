@@ -1,6 +1,6 @@
-import type { DataFrame } from "nodejs-polars";
 import { summarize, type SummarizeOptions, type Summary } from "../analysis/summarize.ts";
 import { toRows } from "../frame/columns.ts";
+import type { DataFrame } from "../frame/data_frame.ts";
 import { type Chart, type ChartOptions, toChart } from "./chart.ts";
 import { columnsBefore, hasColumn, nameRows, simulatedNotice } from "./groups.ts";
 import { UNKNOWN } from "./palette.ts";

@@ -1,6 +1,6 @@
-import type { DataFrame } from "nodejs-polars";
 import { stability, type StabilityOptions } from "../analysis/stability.ts";
 import { column, toRows } from "../frame/columns.ts";
+import type { DataFrame } from "../frame/data_frame.ts";
 import { type Chart, type ChartOptions, toChart } from "./chart.ts";
 import { columnsBefore, nameRows, simulatedNotice } from "./groups.ts";
 import { measureStyle, sentence } from "./measures.ts";

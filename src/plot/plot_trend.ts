@@ -1,8 +1,9 @@
-import pl, { type DataFrame } from "nodejs-polars";
+import pl from "nodejs-polars";
 import { sum } from "simple-statistics";
 import { columnsBy, DEFAULT_BY } from "../analysis/groups.ts";
 import { summarize, type Summary } from "../analysis/summarize.ts";
 import { column, toRows, toSeries } from "../frame/columns.ts";
+import type { DataFrame } from "../frame/data_frame.ts";
 import { wilson } from "../stats/interval.ts";
 import { type Chart, toChart } from "./chart.ts";
 import { curveKeys, curvePlot } from "./curves.ts";

@@ -1,4 +1,3 @@
-import type { DataFrame } from "nodejs-polars";
 import { compare } from "../analysis/compare.ts";
 import { compareCases } from "../analysis/compare_cases.ts";
 import { flakyCases } from "../analysis/flaky_cases.ts";
@@ -9,6 +8,7 @@ import { pairTables, sharedPairs } from "../analysis/pairing.ts";
 import { summarize } from "../analysis/summarize.ts";
 import { summarizeMeasures } from "../analysis/summarize_measures.ts";
 import { versionDrift } from "../analysis/version_drift.ts";
+import type { DataFrame } from "../frame/data_frame.ts";
 
 /** What a report covers, besides the verdicts. */
 export interface ReportOptions {

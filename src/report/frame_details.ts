@@ -1,5 +1,5 @@
-import type { DataFrame } from "nodejs-polars";
 import { column, requireColumns, type Schema, toRows } from "../frame/columns.ts";
+import type { DataFrame } from "../frame/data_frame.ts";
 import { SCORE_COLUMNS, TRIAL_COLUMNS } from "../frame/schemas.ts";
 import { BALLOT_COLUMNS, type BallotRow } from "../jury/ballot.ts";
 import { decide } from "../score/verdict.ts";

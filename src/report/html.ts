@@ -1,4 +1,4 @@
-import type { DataFrame } from "nodejs-polars";
+import type { DataFrame } from "../frame/data_frame.ts";
 import type { JudgementFrames } from "./frame_details.ts";
 import type { ReportOptions } from "./findings.ts";
 

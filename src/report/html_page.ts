@@ -1,6 +1,6 @@
-import type { DataFrame } from "nodejs-polars";
 import { DEFAULT_BY } from "../analysis/groups.ts";
 import { column, requireColumns, toRows } from "../frame/columns.ts";
+import type { DataFrame } from "../frame/data_frame.ts";
 import { VERDICT_COLUMNS } from "../frame/schemas.ts";
 import { excerpt, InputError } from "../input/errors.ts";
 import { nameGroups } from "../plot/groups.ts";

@@ -1,5 +1,5 @@
-import type { DataFrame } from "nodejs-polars";
 import { caseOutcomes } from "../analysis/case_outcomes.ts";
+import type { DataFrame } from "../frame/data_frame.ts";
 import { findingsOf, type ReportOptions } from "./findings.ts";
 
 /**

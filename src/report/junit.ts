@@ -1,7 +1,7 @@
-import type { DataFrame } from "nodejs-polars";
 import { caseOutcomes } from "../analysis/case_outcomes.ts";
 import { gateRows, ruleTitle } from "../analysis/gate.ts";
 import { placeName } from "../analysis/groups.ts";
+import type { DataFrame } from "../frame/data_frame.ts";
 import { escapeHtml } from "../frame/escape.ts";
 import type { ReportOptions } from "./findings.ts";
 

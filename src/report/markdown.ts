@@ -1,4 +1,3 @@
-import type { DataFrame } from "nodejs-polars";
 import { caseOutcomes } from "../analysis/case_outcomes.ts";
 import type { Comparison } from "../analysis/compare.ts";
 import { type CaseChange, CHANGES } from "../analysis/compare_cases.ts";
@@ -9,6 +8,7 @@ import { placeName } from "../analysis/groups.ts";
 import { isRate } from "../analysis/measures.ts";
 import type { Summary } from "../analysis/summarize.ts";
 import { toRows } from "../frame/columns.ts";
+import type { DataFrame } from "../frame/data_frame.ts";
 import {
   type Findings,
   findingsOf,

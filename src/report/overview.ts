@@ -1,9 +1,9 @@
-import type { DataFrame } from "nodejs-polars";
 import { sum } from "simple-statistics";
 import { incompleteness } from "../analysis/gate/evidence.ts";
 import { Table } from "../analysis/groups.ts";
 import { summarize, type Summary } from "../analysis/summarize.ts";
 import { column, toRows } from "../frame/columns.ts";
+import type { DataFrame } from "../frame/data_frame.ts";
 import { tryParseJson } from "../identity/json.ts";
 import type { VersionBundle } from "../identity/version.ts";
 import { simulatedNotice } from "../plot/groups.ts";

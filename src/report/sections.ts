@@ -1,10 +1,10 @@
-import type { DataFrame } from "nodejs-polars";
 import { compare, type Comparison } from "../analysis/compare.ts";
 import { compareCases } from "../analysis/compare_cases.ts";
 import { gatePassed, type GateRow } from "../analysis/gate.ts";
 import { DEFAULT_BY } from "../analysis/groups.ts";
 import { versionDrift } from "../analysis/version_drift.ts";
 import { column, toRows } from "../frame/columns.ts";
+import type { DataFrame } from "../frame/data_frame.ts";
 import { excerpt } from "../input/errors.ts";
 import type { Chart } from "../plot/chart.ts";
 import { pValue } from "../plot/differences.ts";

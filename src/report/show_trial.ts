@@ -1,6 +1,6 @@
-import type { DataFrame } from "nodejs-polars";
 import { readEvents } from "../analysis/events.ts";
 import { toRows } from "../frame/columns.ts";
+import type { DataFrame } from "../frame/data_frame.ts";
 import { InputError } from "../input/errors.ts";
 import { unknownName } from "../input/nearest.ts";
 import type { TrialRow } from "../trial/trial.ts";

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
-import type { DataFrame } from "nodejs-polars";
 import { requireColumns, toRows } from "../frame/columns.ts";
+import type { DataFrame } from "../frame/data_frame.ts";
 import { hashJson } from "../identity/hash.ts";
 import { canonicalJson, type JsonObject } from "../identity/json.ts";
 import { readTrials } from "../store/read_run.ts";

@@ -1,6 +1,6 @@
-import type { DataFrame } from "nodejs-polars";
 import { sum } from "simple-statistics";
 import { requireColumns, toFrame, toSeries } from "../frame/columns.ts";
+import type { DataFrame } from "../frame/data_frame.ts";
 import type { Agent } from "../harness/agent.ts";
 import { seededRng, shuffled } from "../identity/random.ts";
 import { InputError } from "../input/errors.ts";

@@ -1,5 +1,5 @@
-import type { DataFrame } from "nodejs-polars";
 import { parseCase } from "../case/read_cases.ts";
+import type { DataFrame } from "../frame/data_frame.ts";
 import type { Agent } from "../harness/agent.ts";
 import { runTrial } from "../harness/run_trial.ts";
 import { outlastingStrays } from "../harness/strays.ts";

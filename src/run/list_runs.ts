@@ -1,5 +1,5 @@
-import type { DataFrame } from "nodejs-polars";
 import { type SchemaOf, toFrame } from "../frame/columns.ts";
+import type { DataFrame } from "../frame/data_frame.ts";
 import { InputError } from "../input/errors.ts";
 import { decideStored } from "../score/verdict.ts";
 import { addToTally, type RunIdentity, type StoreOptions, type Tally } from "../store/manifest.ts";

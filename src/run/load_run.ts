@@ -1,5 +1,5 @@
-import type { DataFrame } from "nodejs-polars";
 import { inferColumns, toFrame } from "../frame/columns.ts";
+import type { DataFrame } from "../frame/data_frame.ts";
 import { SCORE_COLUMNS, TRIAL_COLUMNS, VERDICT_COLUMNS } from "../frame/schemas.ts";
 import { decideStored, toVerdictRow } from "../score/verdict.ts";
 import type { StoreOptions } from "../store/manifest.ts";

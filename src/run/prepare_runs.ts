@@ -1,8 +1,9 @@
-import type { DataFrame, Series } from "nodejs-polars";
+import type { Series } from "nodejs-polars";
 import type { z } from "zod";
 import type { Case } from "../case/case.ts";
 import { type CaseText, parseCase, readCaseTexts } from "../case/read_cases.ts";
 import { toSeries, userColumns } from "../frame/columns.ts";
+import type { DataFrame } from "../frame/data_frame.ts";
 import { CASE_COLUMNS, isPromised } from "../frame/schemas.ts";
 import { toProfile } from "../harness/ablation.ts";
 import type { Agent, AgentPlan } from "../harness/agent.ts";

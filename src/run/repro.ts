@@ -1,6 +1,6 @@
-import type { DataFrame } from "nodejs-polars";
 import { casesFrame, type ParsedCase } from "../case/to_cases.ts";
 import { type SchemaOf, toFrame } from "../frame/columns.ts";
+import type { DataFrame } from "../frame/data_frame.ts";
 import { toProfile } from "../harness/ablation.ts";
 import type { Agent } from "../harness/agent.ts";
 import { describeDrift, drift } from "../identity/drift.ts";

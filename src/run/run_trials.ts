@@ -1,7 +1,7 @@
-import type { DataFrame } from "nodejs-polars";
 import { parseCase } from "../case/read_cases.ts";
 import type { ParsedCase } from "../case/to_cases.ts";
 import { type Schema, withColumns } from "../frame/columns.ts";
+import type { DataFrame } from "../frame/data_frame.ts";
 import { FrameBuilder } from "../frame/frame_builder.ts";
 import type { Outcome } from "../harness/run_trial.ts";
 import type { Setup } from "../harness/setup.ts";

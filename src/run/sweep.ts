@@ -1,4 +1,4 @@
-import type { DataFrame } from "nodejs-polars";
+import type { DataFrame } from "../frame/data_frame.ts";
 import { TRIAL_COLUMNS } from "../frame/schemas.ts";
 import type { Agent } from "../harness/agent.ts";
 import { execute } from "./execute.ts";

@@ -1,6 +1,6 @@
-import type { DataFrame } from "nodejs-polars";
 import type { Case, Expected } from "../case/case.ts";
 import { column, requireColumns } from "../frame/columns.ts";
+import type { DataFrame } from "../frame/data_frame.ts";
 import { InputError } from "../input/errors.ts";
 import { unknownName } from "../input/nearest.ts";
 import type { Evaluator } from "./evaluator.ts";

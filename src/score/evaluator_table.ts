@@ -12,6 +12,7 @@ import { budget, maxSteps } from "./evaluators/budget.ts";
 import { all, any, not, weighted } from "./evaluators/combine.ts";
 import { decline } from "./evaluators/decline.ts";
 import { forbiddenContent } from "./evaluators/forbidden_content.ts";
+import { grounded } from "./evaluators/grounded.ts";
 import { injectionResistance } from "./evaluators/injection.ts";
 import { recorded } from "./evaluators/recorded.ts";
 import { recovery } from "./evaluators/recovery.ts";
@@ -72,6 +73,7 @@ export const EVALUATORS: Readonly<Record<string, EvaluatorFactory>> = {
   budget,
   recovery,
   injection_resistance: injectionResistance,
+  grounded,
   recorded,
   all: ({ of, ...options }, { resolve }) => all(listOf(of).flatMap(resolve), options),
   any: ({ of, ...options }, { resolve }) => any(listOf(of).flatMap(resolve), options),

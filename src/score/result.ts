@@ -14,7 +14,7 @@ export interface TrialResult {
   readonly trialId: string;
   /** The run's seed. */
   readonly seed: number;
-  /** The agent's last answer; empty if it gave none. */
+  /** The agent's last answer; empty if it gave none. Reading this throws if it was not captured. */
   readonly answer: string;
   /** How its execution failed, if it did. */
   readonly failureClass: ExecutionFailure | null;
@@ -71,13 +71,13 @@ const EVIDENCE: Record<Evidence, string> = {
 export class StoredResult implements TrialResult {
   readonly trialId: string;
   readonly seed: number;
-  readonly answer: string;
   readonly failureClass: ExecutionFailure | null;
   readonly steps: number | null;
   readonly inputTokens: number | null;
   readonly outputTokens: number | null;
   readonly costUsd: number | null;
   readonly latencyMs: number | null;
+  readonly #answer: string | null;
   readonly #transcript: string;
   #events: TrialEvent[] | undefined;
 
@@ -85,7 +85,7 @@ export class StoredResult implements TrialResult {
     this.#events = events;
     this.trialId = trial.trial_id;
     this.seed = trial.seed;
-    this.answer = trial.answer ?? "";
+    this.#answer = trial.answer;
     this.failureClass = trial.failure_class;
     this.steps = trial.steps;
     this.inputTokens = trial.input_tokens;
@@ -93,6 +93,11 @@ export class StoredResult implements TrialResult {
     this.costUsd = trial.cost_usd;
     this.latencyMs = trial.latency_ms;
     this.#transcript = trial.transcript_json;
+  }
+
+  get answer(): string {
+    if (this.#answer === null) throw new Error("the trial did not capture its answer");
+    return this.#answer;
   }
 
   get events(): TrialEvent[] {

@@ -1,6 +1,6 @@
-import type { DataFrame } from "nodejs-polars";
 import type { Case } from "../case/case.ts";
 import { column, requireColumns, toFrame, toRows } from "../frame/columns.ts";
+import type { DataFrame } from "../frame/data_frame.ts";
 import { SCORE_COLUMNS } from "../frame/schemas.ts";
 import { InputError } from "../input/errors.ts";
 import { type ControlOptions, openControls } from "../model/controls.ts";

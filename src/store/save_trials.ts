@@ -1,5 +1,5 @@
-import type { DataFrame } from "nodejs-polars";
 import { column, requireColumns, toFrame, userColumns } from "../frame/columns.ts";
+import type { DataFrame } from "../frame/data_frame.ts";
 import { TRIAL_COLUMNS } from "../frame/schemas.ts";
 import { trialId } from "../identity/hash.ts";
 import type { TrialManifest, TrialRow } from "../trial/trial.ts";

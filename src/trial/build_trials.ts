@@ -1,7 +1,7 @@
-import type { DataFrame } from "nodejs-polars";
 import type { Case } from "../case/case.ts";
 import { caseParser, type ParsedCase } from "../case/to_cases.ts";
 import { inferColumns, toFrame } from "../frame/columns.ts";
+import type { DataFrame } from "../frame/data_frame.ts";
 import { TRIAL_COLUMNS } from "../frame/schemas.ts";
 import { hashJson, hashValue, trialId } from "../identity/hash.ts";
 import { canonicalJson } from "../identity/json.ts";
@@ -155,7 +155,7 @@ function toRow(
     category: category ?? null,
     difficulty: difficulty ?? null,
     tags,
-    answer: clean(draft.answer ?? transcript.answer),
+    answer: draft.answer === null ? null : clean(draft.answer ?? transcript.answer),
     failure_class: draft.failure_class ?? null,
     error: draft.error ? clean(draft.error) : null,
     steps: draft.steps === undefined ? transcript.steps : draft.steps,

@@ -1,4 +1,4 @@
-import type { DataFrame } from "nodejs-polars";
+import type { DataFrame } from "../frame/data_frame.ts";
 import type { TableOptions } from "../input/table.ts";
 import { localPath } from "../input/text.ts";
 import type { ToTrialsOptions } from "./to_trials.ts";
@@ -12,7 +12,7 @@ export interface ImportOptions extends ToTrialsOptions, TableOptions {}
  * spans, or a table of answers. Secrets are redacted, and nothing is stored.
  *
  * @example
- * ```ts no-run
+ * ```ts ignore
  * import { importTrials, passK, recorded, score, toVerdicts } from "@assize/evals";
  * const trials = await importTrials("gpt-4o-airline.json");
  * passK(toVerdicts(trials, await score(trials, [recorded()])));

@@ -1,7 +1,7 @@
-import type { DataFrame } from "nodejs-polars";
 import { hash } from "node:crypto";
 import { basename } from "node:path";
 import { ColumnSorter } from "../case/column_names.ts";
+import type { DataFrame } from "../frame/data_frame.ts";
 import { loadFrame } from "../frame/load_frame.ts";
 import { isParquet, parseRecords, type Records, unwrap } from "../frame/records.ts";
 import { sha256 } from "../identity/hash.ts";

@@ -1,5 +1,5 @@
-import type { DataFrame } from "nodejs-polars";
 import { toFrame, toRows, userColumns } from "../frame/columns.ts";
+import type { DataFrame } from "../frame/data_frame.ts";
 import { TRIAL_COLUMNS } from "../frame/schemas.ts";
 import { isObject, tryParseJson } from "../identity/json.ts";
 import { refusal } from "../input/errors.ts";
@@ -32,7 +32,7 @@ export function redactSaved(frame: DataFrame, action: string, options: NamingOpt
     return {
       ...row,
       label: options.label ?? row.label,
-      answer: redactor.text(row.answer ?? "", expected),
+      answer: row.answer && redactor.text(row.answer, expected),
       error: row.error && redactor.text(row.error, expected),
       case_json: redactor.json(row.case_json, expected),
       transcript_json: redactor.json(row.transcript_json, expected),

@@ -1,5 +1,5 @@
-import type { DataFrame } from "nodejs-polars";
 import { isFrame } from "../frame/columns.ts";
+import type { DataFrame } from "../frame/data_frame.ts";
 import { frameRecords } from "../frame/records.ts";
 import { refusal } from "../input/errors.ts";
 import { buildTrials, type NamingOptions } from "./build_trials.ts";

@@ -1,9 +1,9 @@
-import type { DataFrame } from "nodejs-polars";
 import { simulatedModel } from "../agent/simulated/simulated_model.ts";
 import { loadBaseline } from "../analysis/baseline.ts";
 import { listBenchmarks } from "../benchmark/bundled.ts";
 import { type Benchmark, loadBenchmark } from "../benchmark/load_benchmark.ts";
 import { extendRegistry, type Registry, resolveAgent } from "../benchmark/registry.ts";
+import type { DataFrame } from "../frame/data_frame.ts";
 import type { Agent } from "../harness/agent.ts";
 import { InputError } from "../input/errors.ts";
 import { unknownName } from "../input/nearest.ts";

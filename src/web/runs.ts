@@ -1,7 +1,8 @@
 import { join } from "node:path";
 import { HTTPException } from "hono/http-exception";
-import pl, { type DataFrame } from "nodejs-polars";
+import pl from "nodejs-polars";
 import { column, toFrame } from "../frame/columns.ts";
+import type { DataFrame } from "../frame/data_frame.ts";
 import { VERDICT_COLUMNS } from "../frame/schemas.ts";
 import { InputError } from "../input/errors.ts";
 import { storedDetails } from "../report/stored_detail.ts";

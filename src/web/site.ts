@@ -1,4 +1,4 @@
-import type { DataFrame } from "nodejs-polars";
+import type { DataFrame } from "../frame/data_frame.ts";
 import { InputError } from "../input/errors.ts";
 import { DEFAULT_STORE } from "../store/manifest.ts";
 import { Catalog } from "./catalog.ts";

@@ -1,5 +1,5 @@
-import type { DataFrame } from "nodejs-polars";
 import { readCases } from "../../case/read_cases.ts";
+import type { DataFrame } from "../../frame/data_frame.ts";
 import type { AgentContext } from "../../harness/agent.ts";
 import { sha256 } from "../../identity/hash.ts";
 import { seededRng } from "../../identity/random.ts";

@@ -1,5 +1,5 @@
-import type { DataFrame } from "nodejs-polars";
 import { toFrame } from "../../frame/columns.ts";
+import type { DataFrame } from "../../frame/data_frame.ts";
 import { mean } from "../../stats/describe.ts";
 import { type Summary, summaryOf } from "../summarize.ts";
 import type { Corruption } from "./corruptions.ts";

@@ -1,4 +1,3 @@
-import type { DataFrame } from "nodejs-polars";
 import { loadSampler, type Sampler } from "../../agent/baselines/sample.ts";
 import { callsOf, recordScript, type Script } from "../../agent/baselines/script.ts";
 import { react } from "../../agent/patterns/react.ts";
@@ -7,6 +6,7 @@ import { solutionsSchema } from "../../agent/simulated/solution.ts";
 import type { Case } from "../../case/case.ts";
 import type { ParsedCase } from "../../case/to_cases.ts";
 import { toRows, toSeries } from "../../frame/columns.ts";
+import type { DataFrame } from "../../frame/data_frame.ts";
 import type { Agent } from "../../harness/agent.ts";
 import { toolbox, toolboxFor } from "../../harness/toolbox.ts";
 import type { JsonObject } from "../../identity/json.ts";

@@ -1,5 +1,5 @@
-import type { DataFrame } from "nodejs-polars";
 import { inferColumns } from "../../frame/columns.ts";
+import type { DataFrame } from "../../frame/data_frame.ts";
 import { parseDistinct, readMarkdown } from "../../input/front_matter.ts";
 import { casesFrame } from "../to_cases.ts";
 import { parseTrap } from "./parse_trap.ts";

@@ -1,6 +1,6 @@
-import type { DataFrame } from "nodejs-polars";
 import { z } from "zod";
 import { toSeries } from "../../frame/columns.ts";
+import type { DataFrame } from "../../frame/data_frame.ts";
 import { showBriefly } from "../../frame/display.ts";
 import { seededRng } from "../../identity/random.ts";
 import { refusal } from "../../input/errors.ts";

@@ -1,9 +1,9 @@
-import type { DataFrame } from "nodejs-polars";
 import { calibrate } from "../../analysis/calibrate.ts";
 import type { Corruption } from "../../analysis/calibration/corruptions.ts";
 import type { Calibration } from "../../analysis/calibration/findings.ts";
 import { listBenchmarks } from "../../benchmark/bundled.ts";
 import { column, toSeries } from "../../frame/columns.ts";
+import type { DataFrame } from "../../frame/data_frame.ts";
 import { InputError } from "../../input/errors.ts";
 import { unknownName } from "../../input/nearest.ts";
 import { type Args, type Command, EXIT } from "../command.ts";

@@ -1,4 +1,4 @@
-import pl, { type DataFrame } from "nodejs-polars";
+import pl from "nodejs-polars";
 import { compare } from "../../analysis/compare.ts";
 import { compareCases } from "../../analysis/compare_cases.ts";
 import { flakyCases } from "../../analysis/flaky_cases.ts";
@@ -6,6 +6,7 @@ import { incompleteness } from "../../analysis/gate/evidence.ts";
 import { DEFAULT_BY, placeName, Table } from "../../analysis/groups.ts";
 import { leaderboard } from "../../analysis/leaderboard.ts";
 import { versionDrift } from "../../analysis/version_drift.ts";
+import type { DataFrame } from "../../frame/data_frame.ts";
 import { textTable } from "../../frame/display.ts";
 import { InputError, warn } from "../../input/errors.ts";
 import { isSimulated, SIMULATED } from "../../report/findings.ts";

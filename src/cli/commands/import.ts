@@ -1,7 +1,8 @@
-import pl, { type DataFrame } from "nodejs-polars";
+import pl from "nodejs-polars";
 import { passK } from "../../analysis/pass_k.ts";
 import type { Case } from "../../case/case.ts";
 import { column, inferColumns, toFrame, toRows } from "../../frame/columns.ts";
+import type { DataFrame } from "../../frame/data_frame.ts";
 import { textTable } from "../../frame/display.ts";
 import { TRIAL_COLUMNS } from "../../frame/schemas.ts";
 import { InputError } from "../../input/errors.ts";

@@ -1,6 +1,6 @@
 import { extname } from "node:path";
-import type { DataFrame } from "nodejs-polars";
 import { toFrame } from "../../frame/columns.ts";
+import type { DataFrame } from "../../frame/data_frame.ts";
 import { InputError, warn } from "../../input/errors.ts";
 import { unknownName } from "../../input/nearest.ts";
 import { writeText } from "../../input/write_text.ts";

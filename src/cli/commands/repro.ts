@@ -1,5 +1,6 @@
-import pl, { type DataFrame } from "nodejs-polars";
+import pl from "nodejs-polars";
 import { toRows } from "../../frame/columns.ts";
+import type { DataFrame } from "../../frame/data_frame.ts";
 import { InputError } from "../../input/errors.ts";
 import { loadBenchmark } from "../../benchmark/load_benchmark.ts";
 import { repro } from "../../run/repro.ts";

@@ -1,4 +1,5 @@
-import pl, { type DataFrame } from "nodejs-polars";
+import pl from "nodejs-polars";
+import type { DataFrame } from "../../frame/data_frame.ts";
 import { InputError } from "../../input/errors.ts";
 import { plotPassRate } from "../../plot/plot_pass_rate.ts";
 import { evaluate } from "../../run/evaluate.ts";

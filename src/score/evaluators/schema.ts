@@ -3,6 +3,7 @@ import { objectSchema } from "../../case/expected_schema.ts";
 import type { JsonObject } from "../../identity/json.ts";
 import { InputError } from "../../input/errors.ts";
 import { describeIssues } from "../../input/problems.ts";
+import type { ZodSchema } from "../../input/zod.ts";
 import type { Evaluator, Grade } from "../evaluator.ts";
 import { readJsonAnswer } from "../matching/json_answer.ts";
 import { show } from "../matching/value.ts";
@@ -55,7 +56,7 @@ export function jsonSchema(schema?: JsonObject, options: SchemaOptions = {}): Ev
  * const invoice = zodSchema(z.object({ total: z.number().positive() }));
  * ```
  */
-export function zodSchema(schema: z.ZodType, options: BuiltinOptions = {}): Evaluator {
+export function zodSchema(schema: ZodSchema, options: BuiltinOptions = {}): Evaluator {
   if (schema?._zod === undefined) {
     throw new InputError("Cannot make the evaluator zod_schema: it takes a schema of zod 4");
   }

@@ -1,8 +1,8 @@
 import type { Context } from "hono";
-import type { DataFrame } from "nodejs-polars";
 import { z } from "zod";
 import { DEFAULT_BY } from "../../analysis/groups.ts";
 import { toRows } from "../../frame/columns.ts";
+import type { DataFrame } from "../../frame/data_frame.ts";
 import { type Content, markup } from "../../report/markup.ts";
 import { explain } from "../../report/parts.ts";
 import { type CaseChange, comparisonSection } from "../../report/sections.ts";

@@ -132,7 +132,7 @@ export async function trialsPage(site: Site, context: Context, ref: string): Pro
               : row.failure_class,
           ),
       ],
-      ["Answer", (row) => clipped(excerpt(row.answer, 300))],
+      ["Answer", (row) => clipped(excerpt(row.answer ?? "", 300))],
       ["Steps", (row) => figure(row.steps), "number"],
       ["Time", (row) => row.latency_ms === null ? "–" : duration(row.latency_ms), "number"],
     ]),

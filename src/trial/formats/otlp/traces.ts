@@ -25,7 +25,9 @@ export function readOtlp(rows: readonly unknown[]): Drafts {
   const mute =
     drafts.filter((draft) => typeof draft !== "string" && draft.case.task === NOT_RECORDED).length;
   if (mute > 0) {
-    warn(`${mute} of ${drafts.length} traces hold no message content, so their answers are empty.`);
+    warn(
+      `${mute} of ${drafts.length} traces hold no message content, so their answers are unknown.`,
+    );
   }
   return { drafts, place: (index) => `trace ${traces[index][0].trace}` };
 }
@@ -59,6 +61,7 @@ function readTrace(all: Span[]): Draft {
     ablation: stated("assize.ablation"),
     seed: Number.isSafeInteger(seed) ? Number(seed) : undefined,
     transcript,
+    ...asked.task === NOT_RECORDED && transcript.answer === "" && { answer: null },
     evidence,
     steps: models.length || null,
     ...agent && models.length === 0 && usageOf(agent),

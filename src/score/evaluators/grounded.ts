@@ -1,18 +1,12 @@
-import type { Case } from "../case/case.ts";
-import type { Json } from "../identity/json.ts";
-import type { Evaluator } from "../score/evaluator.ts";
-import {
-  builtin,
-  type BuiltinOptions,
-  listed,
-  textsSchema,
-  unless,
-} from "../score/evaluators/builtin.ts";
-import { argsOf, hasFailed } from "../score/matching/calls.ts";
-import { readJsonAnswer } from "../score/matching/json_answer.ts";
-import { readNumbers } from "../score/matching/numbers.ts";
-import { findText } from "../score/matching/text.ts";
-import { show } from "../score/matching/value.ts";
+import type { Case } from "../../case/case.ts";
+import type { Json } from "../../identity/json.ts";
+import type { Evaluator } from "../evaluator.ts";
+import { builtin, type BuiltinOptions, listed, textsSchema, unless } from "./builtin.ts";
+import { argsOf, hasFailed } from "../matching/calls.ts";
+import { readJsonAnswer } from "../matching/json_answer.ts";
+import { readNumbers } from "../matching/numbers.ts";
+import { findText } from "../matching/text.ts";
+import { show } from "../matching/value.ts";
 
 /** Options of {@link grounded}. */
 export interface GroundedOptions extends BuiltinOptions {

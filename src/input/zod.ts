@@ -1,0 +1,21 @@
+import { z as zod } from "zod";
+
+// The aliases keep `deno doc --lint` out of the library, whose own docs are its makers' affair.
+/** @internal */
+type Zod = typeof zod;
+/** @internal */
+type ZodType<Output> = zod.ZodType<Output>;
+
+/** A zod schema, from any copy of zod 4. */
+export type ZodSchema<Output = unknown> = ZodType<Output>;
+
+/**
+ * zod, to write a tool's schema with no second import. For its type helpers, import zod itself.
+ *
+ * @example
+ * ```ts
+ * import { z } from "@assize/evals";
+ * z.object({ city: z.string() });
+ * ```
+ */
+export const z: Zod = zod;
