@@ -1,0 +1,40 @@
+import assert from "node:assert/strict";
+import { existsSync, readdirSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { parseHTML } from "linkedom";
+import { ROOT } from "../../_support.ts";
+
+const PAGES = [
+  "README.md",
+  ...readdirSync(`${ROOT}docs`).filter((name) => name.endsWith(".md")).map((name) =>
+    `docs/${name}`
+  ),
+]
+  .map((path) => ({ path, text: Deno.readTextFileSync(ROOT + path) }));
+
+Deno.test("every link leads to a file, and the README links to every page", () => {
+  const broken = PAGES.flatMap(({ path, text }) =>
+    [...text.replace(/```[^]*?```|`[^`\n]*`/g, "").matchAll(/\]\((?!https?:|#)([^)#]+)/g)]
+      .filter(([, target]) => !existsSync(join(ROOT, dirname(path), target))).map(([, target]) =>
+        `${path}: ${target}`
+      )
+  );
+  assert.deepEqual(broken, []);
+  assert.deepEqual(
+    PAGES.slice(1).map(({ path }) => path).filter((path) => !PAGES[0].text.includes(`(${path})`)),
+    [],
+  );
+});
+
+Deno.test("the seven diagrams parse", async () => {
+  const { document } = parseHTML("<!doctype html><html><body></body></html>");
+  Object.assign(globalThis, { document, window: document.defaultView });
+  // Not in deno.json, where every user of a clone would download it.
+  const { default: mermaid } = await import(["npm:mermaid", "13.0.0"].join("@"));
+  const diagrams = PAGES.flatMap(({ text }) =>
+    [...text.matchAll(/```mermaid\n([^]*?)```/g)].map(([, source]) => source)
+  );
+  assert.equal(diagrams.length, 7);
+  for (const source of diagrams) await mermaid.parse(source);
+  await assert.rejects(mermaid.parse("flowchart LR\n  a --> ["));
+});
