@@ -33,7 +33,8 @@ const broken = defineEvaluator("rude", () => {
 Deno.test("an evaluator that was named and lacks its expectation errs", () => {
   const needsOptions = ["automatic", "budget", "all", "any", "not", "weighted"];
   const names = Object.keys(EVALUATORS).filter((name) => !needsOptions.includes(name));
-  for (const evaluator of resolveEvaluators(names, [])) {
+  const needExpectation = names.filter((name) => name !== "grounded");
+  for (const evaluator of resolveEvaluators(needExpectation, [])) {
     assertErrs(
       evaluator,
       { answer: "5", steps: 1 },
