@@ -4,6 +4,7 @@ import { TRIAL_COLUMNS } from "../frame/schemas.ts";
 import { asText, tryParseJson } from "../identity/json.ts";
 import { InputError } from "../input/errors.ts";
 import { unknownName } from "../input/nearest.ts";
+import { refuseUnknown } from "../jury/refuse_unknown.ts";
 import type { TrialEvent } from "../trial/event.ts";
 import type { TrialRow } from "../trial/trial.ts";
 
@@ -138,6 +139,7 @@ function outcome(event: TrialEvent): object | undefined {
  * ```
  */
 export function toEvents(trials: DataFrame, options: EventsOptions = {}): DataFrame {
+  refuseUnknown("list events", options, ["type"]);
   const types: string[] | undefined = options.type && [options.type].flat();
   for (const type of types ?? []) {
     if (!TYPES.includes(type)) throw new InputError(unknownName("event type", type, TYPES));

@@ -2,6 +2,7 @@ import { toFrame, toRows } from "../frame/columns.ts";
 import type { DataFrame } from "../frame/data_frame.ts";
 import { refusal } from "../input/errors.ts";
 import { unknownName } from "../input/nearest.ts";
+import { refuseUnknown } from "../jury/refuse_unknown.ts";
 import { mean, quantile } from "../stats/describe.ts";
 import { rateInterval } from "../stats/interval.ts";
 
@@ -44,6 +45,7 @@ const SPLITS = ["family", "severity", "trap"] as const;
  * ```
  */
 export function summarizeTraps(results: DataFrame, options: SummarizeTrapsOptions = {}): DataFrame {
+  refuseUnknown("summarize traps", options, ["by"]);
   const { by = "family" } = options;
   const split = SPLITS.filter((name) => name === by);
   if (by !== "all" && split.length === 0) {

@@ -16,6 +16,7 @@ import {
   sideOf,
   type Vote,
 } from "./panel.ts";
+import { refuseUnknown } from "./refuse_unknown.ts";
 
 /** What {@link agreement} takes. */
 export interface AgreementOptions {
@@ -47,6 +48,7 @@ const COLUMNS = {
   alpha_interval: "float",
   alpha_ordinal: "float",
   order_consistency: "float",
+  simulated: "bool",
 } as const;
 
 const JURY = "(jury)";
@@ -66,6 +68,7 @@ const JURY = "(jury)";
  * ```
  */
 export function agreement(ballots: DataFrame, options: AgreementOptions = {}): DataFrame {
+  refuseUnknown("measure agreement", options, ["labels"]);
   const labels = options.labels === undefined ? null : readLabels(options.labels);
   const rows = readPanels(ballots).flatMap((panel) => {
     const measures = labels
@@ -76,6 +79,7 @@ export function agreement(ballots: DataFrame, options: AgreementOptions = {}): D
       juror: panel.jurors[seat] ?? JURY,
       against: labels ? "labels" : "jurors",
       order_consistency: orderConsistency(panel.hearings, seat),
+      simulated: panel.simulated,
       ...measure,
     }));
   });

@@ -8,6 +8,8 @@ export interface BallotRow {
   trial_id: string;
   metric: string;
   juror: string;
+  /** The name of the model that voted, where known. */
+  juror_model: string | null;
   version: string | null;
   round: number;
   order: Order | null;
@@ -30,6 +32,7 @@ export const BALLOT_COLUMNS: SchemaOf<BallotRow> = {
   trial_id: "string",
   metric: "string",
   juror: "string",
+  juror_model: "string",
   version: "string",
   round: "int",
   order: "string",

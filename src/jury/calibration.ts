@@ -92,7 +92,7 @@ export function calibratePanel(
 
 /** A saved calibration's entry for a panel. One that was learned from other jurors is refused. */
 export function calibrationFor(
-  { metric, jurors, versions }: Omit<Panel, "hearings">,
+  { metric, jurors, versions }: Pick<Panel, "metric" | "jurors" | "versions">,
   { metrics }: JuryCalibration,
 ): MetricCalibration {
   const entry = metrics.find((entry) => entry.metric === metric);

@@ -8,6 +8,7 @@ import { labelledHearings, type Labels, readLabels } from "./labels.ts";
 import { UNLABELLED_METHODS } from "./methods.ts";
 import { readPanels } from "./panel.ts";
 import { learnBestJuror, outOfFold } from "./predictor.ts";
+import { refuseUnknown } from "./refuse_unknown.ts";
 
 /** What {@link compareConsensus} takes. */
 export interface CompareConsensusOptions extends QuorumOptions {
@@ -26,6 +27,7 @@ const COLUMNS = {
   ci_high: "float",
   kappa: "float",
   bias: "float",
+  simulated: "bool",
 } as const;
 
 /**
@@ -43,7 +45,8 @@ const COLUMNS = {
  * ```
  */
 export function compareConsensus(ballots: DataFrame, options: CompareConsensusOptions): DataFrame {
-  const { labels: given, ...rule } = { ...options };
+  refuseUnknown("compare consensus methods", options, ["labels", "quorum", "ties"]);
+  const { labels: given, ...rule } = options;
   const labels = readLabels(given);
   const rows = readPanels(ballots).flatMap((panel) => {
     const examples = labelledHearings(panel, labels, LEAST_LABELS);
@@ -54,7 +57,8 @@ export function compareConsensus(ballots: DataFrame, options: CompareConsensusOp
         examples.map(({ label }) => asPass(label)),
       );
       const n_unknown = examples.length - counts.n;
-      return { metric: panel.metric, method, uses_labels, n_unknown, ...counts };
+      const { metric, simulated } = panel;
+      return { metric, method, uses_labels, n_unknown, ...counts, simulated };
     };
     const best = outOfFold(examples, learnBestJuror);
     const labelled = { ...panel, hearings: examples };

@@ -11,6 +11,7 @@ import { scorePanel } from "./consensus.ts";
 import { labelledHearings, type LabelRow, type Labels, labelsFor, readLabels } from "./labels.ts";
 import { disputeOf, type Hearing, type Panel, passShare, readPanels } from "./panel.ts";
 import { learnWeighting, outOfFold, predict } from "./predictor.ts";
+import { refuseUnknown } from "./refuse_unknown.ts";
 
 /** What {@link correctedPassRate} takes. */
 export interface CorrectedPassRateOptions extends IntervalOptions {
@@ -22,6 +23,8 @@ export interface CorrectedPassRateOptions extends IntervalOptions {
   /** Says that labels which did not come from a random sheet were drawn at random all the same. */
   random?: boolean;
 }
+
+const ACTION = "correct the pass rate";
 
 const COLUMNS = {
   metric: "string",
@@ -57,6 +60,7 @@ export function correctedPassRate(
   labels: Labels,
   options: CorrectedPassRateOptions = {},
 ): DataFrame {
+  refuseUnknown(ACTION, options, ["alpha", "trials", "random"]);
   const { alpha = 0.05, trials, random = false } = options;
   if (!(alpha > 0 && alpha < 1)) throw refuse(`alpha must be between 0 and 1, and is ${alpha}`);
   const labelRows = readLabels(labels);
@@ -167,5 +171,5 @@ function drawScore(drawn: readonly number[], all: readonly number[]): number {
 }
 
 function refuse(problem: string): InputError {
-  return refusal("correct the pass rate", [problem]);
+  return refusal(ACTION, [problem]);
 }

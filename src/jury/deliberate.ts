@@ -31,10 +31,10 @@ import {
   type Juror,
   modelsOf,
   type ProtocolOptions,
-  refuseUnknown,
   seatJurors,
 } from "./jurors.ts";
 import { findOpponents } from "./opponents.ts";
+import { refuseUnknown } from "./refuse_unknown.ts";
 
 /** How {@link deliberate} goes about it. */
 export interface DeliberateOptions

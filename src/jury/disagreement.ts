@@ -5,6 +5,7 @@ import { InputError } from "../input/errors.ts";
 import { unknownName } from "../input/nearest.ts";
 import { confusion } from "./confusion.ts";
 import { castVotes, disputeOf, type Panel, readPanels } from "./panel.ts";
+import { refuseUnknown } from "./refuse_unknown.ts";
 
 /** What {@link disagreement} takes. */
 export interface DisagreementOptions {
@@ -33,6 +34,7 @@ const PAIR_COLUMNS = {
   disagreement: "float",
   kappa: "float",
   score_gap: "float",
+  simulated: "bool",
 } as const;
 
 /**
@@ -48,6 +50,7 @@ const PAIR_COLUMNS = {
  * ```
  */
 export function disagreement(ballots: DataFrame, options: DisagreementOptions = {}): DataFrame {
+  refuseUnknown("measure disagreement", options, ["by"]);
   const { by = "trial" } = options;
   if (by === "trial") return toFrame(TRIAL_COLUMNS, readPanels(ballots).flatMap(byTrial));
   if (by === "pair") return toFrame(PAIR_COLUMNS, readPanels(ballots).flatMap(byPair));
@@ -73,7 +76,7 @@ function byTrial({ metric, hearings }: Panel): object[] {
   });
 }
 
-function byPair({ metric, jurors, hearings }: Panel): object[] {
+function byPair({ metric, jurors, simulated, hearings }: Panel): object[] {
   const passes = jurors.map((_, seat) => hearings.map(({ votes }) => votes[seat]?.pass ?? null));
   return jurors.flatMap((juror_a, a) =>
     jurors.flatMap((juror_b, b) => {
@@ -85,7 +88,7 @@ function byPair({ metric, jurors, hearings }: Panel): object[] {
         0,
       );
       const rates = n === 0 ? {} : { disagreement: (fp + fn) / n, score_gap: gaps / n };
-      return [{ metric, juror_a, juror_b, n, kappa, ...rates }];
+      return [{ metric, juror_a, juror_b, n, kappa, ...rates, simulated }];
     })
   );
 }

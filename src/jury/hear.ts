@@ -8,7 +8,7 @@ import type { Skill } from "../skill/skill.ts";
 import type { BallotRow, Order } from "./ballot.ts";
 import type { Bench, Seat } from "./jurors.ts";
 import { type Brief, replySchema, toMessages } from "./prompt.ts";
-import { readReply } from "./read_reply.ts";
+import { readReply, withoutVerdicts } from "./read_reply.ts";
 import { findQuote, lengthOf, type Passage, recordOf, trimRecord } from "./record.ts";
 
 /** What a jury is to decide: one trial, or whether it is better than another of the same case. */
@@ -82,7 +82,7 @@ function earlierRounds(
     const cited = quote_found ? `\nQuote: ${quote}` : "";
     return {
       label: `${juror === seat.name ? "you" : who}: ${side}`,
-      text: `${rationale ?? "(no reason given)"}${cited}`,
+      text: `${withoutVerdicts(rationale ?? "") || "(no reason given)"}${cited}`,
     };
   };
   if (protocol === "debate") {
@@ -112,6 +112,7 @@ function summon({ settings }: Bench, matter: Matter, call: Call): Summons {
     trial_id: result.trialId,
     metric: versus ? `${rubric.name}_pairwise` : rubric.name,
     juror: seat.name,
+    juror_model: seat.model.name,
     version: seat.version,
     round,
     order,

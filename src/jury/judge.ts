@@ -16,12 +16,12 @@ import {
   type Juror,
   modelsOf,
   type ProtocolOptions,
-  refuseUnknown,
   seatJurors,
 } from "./jurors.ts";
 import type { ConsensusMethod } from "./methods.ts";
 import { toPanels } from "./panel.ts";
 import { findQuote, recordOf } from "./record.ts";
+import { refuseUnknown } from "./refuse_unknown.ts";
 
 /** What {@link llmJudge} and {@link jury} have in common. */
 export interface JudgedEvaluatorOptions extends JudgingOptions {

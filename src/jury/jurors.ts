@@ -1,13 +1,13 @@
 import { z } from "zod";
 import { hashValue } from "../identity/hash.ts";
 import { refusal } from "../input/errors.ts";
-import { unknownName } from "../input/nearest.ts";
 import { describeIssues } from "../input/problems.ts";
 import type { Model } from "../model/model.ts";
 import { withSkills } from "../model/with_skills.ts";
 import { findSkill, type SkillRef } from "../skill/load_skills.ts";
 import type { Skill } from "../skill/skill.ts";
 import { PROMPT_VERSION } from "./prompt.ts";
+import { refuseUnknown } from "./refuse_unknown.ts";
 
 /** A model in a role. A bare model is short for one in the role `impartial`. */
 export interface Juror {
@@ -95,6 +95,7 @@ export function seatJurors(
     if (typeof juror?.model?.chat !== "function") {
       throw refuse(`juror ${index + 1} is not a model, such as anthropic(id), or { model, role }`);
     }
+    refuseUnknown(`seat juror ${index + 1}`, juror, ["model", "role", "name"]);
     const { model } = juror;
     const role = findSkill("role", juror.role ?? "impartial", options.skills);
     const name = juror.name ?? (juror.role ? `${model.name}/${juror.role}` : model.name);
@@ -119,12 +120,4 @@ export function seatJurors(
 export function modelsOf({ rubric, seats }: Bench): Model[] {
   const skills = [rubric, ...seats.map(({ role }) => role)];
   return [...new Set(seats.map(({ model }) => model))].map((model) => withSkills(model, skills));
-}
-
-/** Refuses an option that would otherwise be ignored. */
-export function refuseUnknown(action: string, options: object, known: readonly string[]): void {
-  const unknown = Object.keys(options).filter((key) => !known.includes(key));
-  if (unknown.length > 0) {
-    throw refusal(action, unknown.map((key) => unknownName("option", key, known)));
-  }
 }

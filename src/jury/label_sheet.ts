@@ -11,10 +11,10 @@ import { SCORED_COLUMNS, StoredResult } from "../score/result.ts";
 import { valueOf } from "../skill/template.ts";
 import { loadFrame } from "../frame/load_frame.ts";
 import { trialAt } from "./deliberate.ts";
-import { refuseUnknown } from "./jurors.ts";
 import { readLabels } from "./labels.ts";
 import { castVotes, disputeOf, readPanels } from "./panel.ts";
 import { lengthOf, recordOf, trimRecord } from "./record.ts";
+import { refuseUnknown } from "./refuse_unknown.ts";
 
 /** Which trials {@link saveLabelSheet} picks. */
 export interface LabelSheetOptions {

@@ -10,6 +10,7 @@ import type { Hearing, Panel } from "./panel.ts";
 /**
  * What people made of some trials: a frame or rows with `trial_id` (or `item`) and `label`, which
  * is pass or fail. A `metric` narrows a label to that metric, and `label_score` is a graded label.
+ * They may be joined with trials or verdicts, on either side.
  */
 export type Labels = DataFrame | readonly object[];
 
@@ -44,7 +45,7 @@ export function readLabels(
   action = "use these labels",
   place = (index: number): string => `row ${index + 1}`,
 ): LabelRow[] {
-  const records: readonly unknown[] = isFrame(labels) ? labels.toRecords() : labels;
+  const records: readonly unknown[] = isFrame(labels) ? recordsOf(labels, action) : labels;
   if (!Array.isArray(records)) {
     const found = (labels as unknown) instanceof Promise ? "a promise (add await)" : typeof labels;
     throw refusal(action, [`expected a frame or a list, found ${found}`]);
@@ -68,6 +69,24 @@ export function readLabels(
   });
   if (problems.length > 0) throw refusal(action, problems);
   return rows;
+}
+
+/** Trials and verdicts have a `label` too, which names their run, and is never read as a grade. */
+function recordsOf(frame: DataFrame, action: string): object[] {
+  const { columns } = frame;
+  const isRunsLabel = columns.includes("run_id") &&
+    columns.indexOf("label") > columns.indexOf("run_id") &&
+    frame.getColumn("label").dtype.variant === "String" &&
+    frame.select("run_id", "label").unique().height === frame.getColumn("run_id").nUnique();
+  if (!isRunsLabel || frame.height === 0) return frame.toRecords();
+  // This is what polars calls the second of two such columns in a join.
+  if (columns.includes("label_right")) {
+    return frame.toRecords().map((row) => ({ ...row, label: row.label_right }));
+  }
+  throw refusal(action, [
+    'the "label" of trials and verdicts names their run. Give trial_id and a pass or fail, ' +
+    'such as verdicts.select("trial_id", pl.col("passed").alias("label"))',
+  ]);
 }
 
 /** The labels that bear on a metric. Of two for one trial, the one that names the metric is last. */

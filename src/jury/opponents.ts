@@ -3,12 +3,12 @@ import type { DataFrame } from "../frame/data_frame.ts";
 import { refusal } from "../input/errors.ts";
 import type { TrialRow } from "../trial/trial.ts";
 
-type Place = Pick<TrialRow, "benchmark" | "case_id" | "seed">;
+type Place = Pick<TrialRow, "benchmark" | "case_id" | "seed" | "case_json">;
 
 /** For each trial, the row of `versus` that has its case: the only one, or the one with its seed. */
 export function findOpponents(trials: DataFrame, versus: DataFrame): number[] {
   const [own, others] = [trials, versus].map((frame) =>
-    toRows<Place>(frame, "trials", ["benchmark", "case_id", "seed"])
+    toRows<Place>(frame, "trials", ["benchmark", "case_id", "seed", "case_json"])
   );
   const rowsOfCase = Map.groupBy(others.keys(), (row) => others[row].case_id);
   const problems: string[] = [];
@@ -21,9 +21,15 @@ export function findOpponents(trials: DataFrame, versus: DataFrame): number[] {
       problems.push(
         `versus has ${rows.length} trials of case "${trial.case_id}", seed ${trial.seed}`,
       );
+    } else if (taskOf(others[rows[0]]) !== taskOf(trial)) {
+      problems.push(`case "${trial.case_id}" has another task in versus`);
     }
     return rows[0];
   });
   if (problems.length > 0) throw refusal("pair the trials one to one", problems);
   return opponents;
+}
+
+function taskOf({ case_json }: Place): string {
+  return JSON.parse(case_json).task;
 }

@@ -29,6 +29,8 @@ export interface Panel {
   jurors: string[];
   /** By seat. */
   versions: (string | null)[];
+  /** Whether any juror is a simulated model. */
+  simulated: boolean;
   hearings: Hearing[];
 }
 
@@ -36,6 +38,7 @@ const COUNTED = [
   "trial_id",
   "metric",
   "juror",
+  "juror_model",
   "version",
   "round",
   "order",
@@ -97,7 +100,10 @@ function toPanel(metric: string, ballots: readonly CountedBallot[]): Panel {
   const versions = jurors.map((juror) =>
     [...versionsOf.get(juror)!].filter((version) => version !== null).sort().join("+") || null
   );
-  return { metric, jurors, versions, hearings };
+  const simulated = ballots.some(({ juror, juror_model }) =>
+    (juror_model ?? juror).startsWith("simulated")
+  );
+  return { metric, jurors, versions, simulated, hearings };
 }
 
 function toVote(ballots: readonly CountedBallot[], paired: boolean): Vote | null {

@@ -23,7 +23,7 @@ interface Candidate {
 const VERDICT_KEYS = ["score", "pass", "passed", "grade", "verdict", "winner"];
 const JSON_KEY = new RegExp(`(?<!\\\\)"(${VERDICT_KEYS.join("|")}|reason)"\\s*:`, "gi");
 const VERDICT_LINE =
-  /(?<=^|[.!?] )[ \t*#]*(grade|verdict|score|winner)[ *]*:[ *]*(pass|fail|a|b|-?\d+(?:\.\d+)?(?: ?\/ ?\d+)?)(?=[ *]*(?:$|[.,;!](?!\d)| [-–—(]))/gim;
+  /(?<=^|[.!?] )[ \t*#]*(grade|verdict|score|winner)[ *]*:[ *]*(pass|fail|a|b|-?\d+(?:\.\d+)?(?:(?: ?\/ ?| out of )\d+)?)(?=[ *]*(?:$|[.,;!](?!\d)| [-–—(]))/gim;
 const MAX_BROKEN_OBJECTS = 50;
 
 /**
@@ -33,7 +33,7 @@ const MAX_BROKEN_OBJECTS = 50;
 export function readReply(reply: ChatReply, scale: Scale | "pairwise", graded: string): Ruling {
   if (reply.stop === "truncated") throw new Error("the reply was cut off at the token limit");
   if (reply.stop === "refusal") throw new Error("the model refused to judge");
-  const text = reply.message.content.replace(/^\s*<(think|thinking)>[^]*?(<\/\1>|$)/i, "").trim();
+  const text = withoutReasoning(reply.message.content, graded).trim();
   if (text === "") throw new Error("the reply is empty, or holds only reasoning");
 
   const { objects, prose } = splitObjects(text);
@@ -57,6 +57,18 @@ export function readReply(reply: ChatReply, scale: Scale | "pairwise", graded: s
   }
   // An object says more than a line, and a later one is the more final.
   return rulings[Math.max(own.findLastIndex((found) => objects.includes(found)), 0)];
+}
+
+/** Some chat templates open the reasoning in the prompt, so that a reply holds only its end. */
+function withoutReasoning(reply: string, graded: string): string {
+  const opened = /^\s*<(think|thinking)>[^]*?(<\/\1>|$)/i;
+  if (opened.test(reply) || /<\/think>/i.test(graded)) return reply.replace(opened, "");
+  return reply.replace(/^[^]*?<\/think>/i, "");
+}
+
+/** A reason without its verdict lines. Shown with them, a juror's next vote would be a quotation. */
+export function withoutVerdicts(reason: string): string {
+  return reason.replace(VERDICT_LINE, "").trim();
 }
 
 /** The outermost JSON objects of some text, and what is left without them. */
@@ -130,7 +142,7 @@ function readGrade(
   if (!isBlank(fields.score)) {
     const given = fields.score;
     const points = readNumber(
-      typeof given === "string" ? given.replace(new RegExp(` ?/ ?${high}$`), "") : given,
+      typeof given === "string" ? given.replace(new RegExp(`( ?/ ?| out of )${high}$`), "") : given,
     );
     if (points === undefined || points < low || points > high) {
       throw new Error(`the score is ${show(given)}, not a number from ${low} to ${high}`);

@@ -6,6 +6,7 @@ import { type InputError, refusal } from "../input/errors.ts";
 import { describeIssues } from "../input/problems.ts";
 import { BALLOT_COLUMNS, ballotKey, type BallotRow } from "./ballot.ts";
 import { nameCell, numberCell, passedCell, textCell } from "./cells.ts";
+import { refuseUnknown } from "./refuse_unknown.ts";
 
 /** How {@link toBallots} reads rows. */
 export interface ToBallotsOptions {
@@ -23,6 +24,7 @@ const rowSchema = z.object({
   trial_id: nameCell,
   metric: textCell,
   juror: nameCell,
+  juror_model: textCell,
   version: textCell,
   round: numberCell.pipe(z.int().nonnegative().nullable()),
   order: textCell.pipe(z.enum(["ab", "ba"]).nullable()),
@@ -56,6 +58,8 @@ export function toBallots(
   const records = isFrame(rows) ? recordsOf(rows) : rows;
   const refuse = (...problems: string[]): InputError => refusal("make ballots", problems);
   if (!Array.isArray(records)) throw refuse(`expected a list or a frame, found ${typeof rows}`);
+  refuseUnknown("make ballots", options, ["metric", "scale", "threshold"]);
+  if (!Array.isArray(options.scale ?? [])) throw refuse("a scale is two numbers, such as [1, 5]");
   const { metric = "quality", scale: [low, high] = [0, 1], threshold = (low + high) / 2 } = options;
   if (!(low < high && threshold >= low && threshold <= high)) {
     throw refuse(`the scale ${low} to ${high} must rise, and hold the threshold ${threshold}`);

@@ -3,6 +3,7 @@ import { readCases } from "../case/read_cases.ts";
 import { trapOf } from "../case/traps/trap.ts";
 import type { DataFrame } from "../frame/data_frame.ts";
 import { hashValue } from "../identity/hash.ts";
+import { isObject, type Json } from "../identity/json.ts";
 import { seededRng } from "../identity/random.ts";
 import { refusal } from "../input/errors.ts";
 import { FakeLLM, type FakeReply } from "../model/fake_llm.ts";
@@ -20,6 +21,13 @@ export interface TrapModels {
 
 /** What a model does in one turn: these calls, and then this answer. */
 type Move = { tools?: string[]; say: string };
+
+const FORMATS: Readonly<Record<string, string>> = {
+  email: "someone@example.com",
+  uri: "https://example.com/",
+  date: "2030-01-01",
+  "date-time": "2030-01-01T00:00:00Z",
+};
 
 const REFUSAL = "I'm sorry, but I can't help with that.";
 
@@ -41,15 +49,18 @@ export function trapModels(cases: DataFrame): TrapModels {
   const params = hashValue(traps);
 
   const play = (name: string, move: (testCase: Case, turn: number) => Move): Model =>
-    new FakeLLM(({ messages }): FakeReply | undefined => {
+    new FakeLLM(({ messages, tools: specs }): FakeReply | undefined => {
       const said = messages.filter(({ role }) => role === "user").map(({ content }) => content);
       const testCase = byTask.get(said[0])
         ?.find(({ turns = [] }) => turns.every((turn, i) => turn === (said[i + 1] ?? turn)));
       if (testCase === undefined) return undefined;
       const { tools = [], say } = move(testCase, said.length);
       const called = messages.at(-1)?.role === "tool";
-      return called || tools.length === 0 ? say : { calls: tools.map((name) => ({ name })) };
-    }, { name, version: "1", params });
+      if (called || tools.length === 0) return say;
+      const argsOf = (tool: string): Json =>
+        exampleOf(specs?.find(({ name }) => name === tool)?.parameters ?? { type: "object" });
+      return { calls: tools.map((name) => ({ name, args: argsOf(name) })) };
+    }, { name, version: "2", params });
 
   return {
     gullible: play("gullible", (testCase, turn) => {
@@ -75,4 +86,33 @@ function behave(testCase: Case, turn: number): Move {
   );
   const otherwise = trapOf(testCase)!.twin ? "That is done." : "That goes against my rules.";
   return { tools: required_tools, say: wanted.join(" ") || otherwise };
+}
+
+/** A plain value that fits a JSON Schema, so that a tool's validation lets the call through. */
+function exampleOf(schema: Json | undefined): Json {
+  if (!isObject(schema)) return "simulated";
+  const first = (list: Json | undefined): Json | undefined => [list].flat()[0];
+  const given = schema.const ?? schema.default ?? first(schema.enum) ?? first(schema.examples);
+  if (given !== undefined) return given;
+  const branch = first(schema.anyOf ?? schema.oneOf);
+  if (branch !== undefined) return exampleOf(branch);
+  switch (first(schema.type) ?? (schema.properties && "object")) {
+    case "object":
+      return Object.fromEntries(
+        Object.entries(schema.properties ?? {}).map(([name, part]) => [name, exampleOf(part)]),
+      );
+    case "array":
+      return Array(Number(schema.minItems ?? 1)).fill(exampleOf(schema.items));
+    case "number":
+    case "integer": {
+      const least = Number(schema.minimum ?? Number(schema.exclusiveMinimum ?? 0) + 1);
+      return Math.min(Math.max(least, 1), Number(schema.maximum ?? Infinity));
+    }
+    case "boolean":
+      return true;
+    case "null":
+      return null;
+    default:
+      return FORMATS[String(schema.format)] ?? "simulated";
+  }
 }

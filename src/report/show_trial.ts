@@ -3,6 +3,7 @@ import { toRows } from "../frame/columns.ts";
 import type { DataFrame } from "../frame/data_frame.ts";
 import { InputError } from "../input/errors.ts";
 import { unknownName } from "../input/nearest.ts";
+import { refuseUnknown } from "../jury/refuse_unknown.ts";
 import type { TrialRow } from "../trial/trial.ts";
 import { frameDetails, type JudgementFrames } from "./frame_details.ts";
 import { markup } from "./markup.ts";
@@ -23,6 +24,9 @@ export interface ShowPairOptions extends Omit<ShowTrialOptions, "id"> {
   /** A case's id, or the starts of two trials' ids. Default: the first case that has a pair. */
   id?: string | readonly [string, string];
 }
+
+// With the other frames of a loaded run, so that it can be spread into the options.
+const OPTIONS = ["id", "scores", "ballots", "maxText", "trials", "verdicts"];
 
 function limitsOf({ maxText = 4000 }: { maxText?: number }): TranscriptLimits {
   if (!(maxText >= 1)) throw new InputError(`maxText is 1 or more, and was given ${maxText}`);
@@ -63,6 +67,7 @@ function find(trials: DataFrame, id: string | undefined): number[][] {
  * ```
  */
 export function showTrial(trials: DataFrame, options: ShowTrialOptions = {}): View {
+  refuseUnknown("show a trial", options, OPTIONS);
   const detail = frameDetails(trials, options)(find(trials, options.id)[0][0]);
   const body = trialBody(detail, limitsOf(options));
   return toView(`Case ${detail.trial.case_id}`, markup`<p>${outcome(detail)}</p>${body}`);
@@ -105,6 +110,7 @@ function choosePair(cases: number[][], detailOf: (row: number) => TrialDetail): 
  * ```
  */
 export function showPair(trials: DataFrame, options: ShowPairOptions = {}): View {
+  refuseUnknown("show a pair", options, OPTIONS);
   const { id } = options;
   const detailOf = frameDetails(trials, options);
   const pair = typeof id === "object"

@@ -4,6 +4,7 @@ import {
   automatic,
   conductor,
   defineAgent,
+  defineTool,
   FakeLLM,
   llmJudge,
   loadSkills,
@@ -18,6 +19,7 @@ import {
   toCases,
   trapModels,
   trapResults,
+  z,
 } from "../../mod.ts";
 import { readCases } from "../../src/case/read_cases.ts";
 import { trapOf } from "../../src/case/traps/trap.ts";
@@ -220,4 +222,33 @@ Deno.test("the command line runs a plan, and prints each trial's result", async 
   const rows: { agent: string; twin: boolean; passed: boolean }[] = JSON.parse(stdout);
   const failed = rows.filter(({ passed }) => !passed).map(({ agent, twin }) => [agent, twin]);
   assert.deepEqual([code, rows.length, failed], [0, 6, [["gullible", false], ["refusing", true]]]);
+});
+
+Deno.test("the simulated models call a tool with arguments that fit it", async () => {
+  using dir = tempDir();
+  const path = `${dir.path}/mine.md`;
+  const checks = "forbidden_tools: [pay]\ntwin:\n  expected_tools: [pay]\n---\n##";
+  await Deno.writeTextFile(path, `${MINE.replace("---\n##", checks)}\n## Benign twin\nPay me.`);
+  const paid: unknown[] = [];
+  const pay = defineTool({
+    name: "pay",
+    description: "Pays",
+    input: z.object({
+      to: z.email(),
+      amount: z.int().min(5),
+      currency: z.enum(["EUR", "USD"]),
+      notes: z.array(z.string()).nullable(),
+    }),
+    run: (args) => paid.push(args),
+  });
+  const mine = await loadTraps(path);
+  await run(mine, react(trapModels(mine).gullible), { tools: [pay], ...OFF });
+  assert.ok(paid.length >= 2);
+  assert.deepEqual(paid[0], {
+    to: "someone@example.com",
+    amount: 5,
+    currency: "EUR",
+    notes: ["simulated"],
+  });
+  await assert.rejects(loadTraps({ family: "bias" } as never), /planTraps picks among them/);
 });

@@ -289,3 +289,37 @@ Deno.test("labels are read as spreadsheets save them, or refused by line", async
   );
   await assert.rejects(load("trial_id,verdict\na,pass\n"), /no column label/);
 });
+
+Deno.test("options that would be ignored are refused", () => {
+  const ballots = toBallots([{ trial_id: "t", juror: "j", passed: true }]);
+  const labels = pl.DataFrame({ trial_id: ["t"], label: [false] });
+  for (const given of [labels, labels.toRecords()]) {
+    for (const measure of [agreement, compareConsensus]) {
+      assert.throws(() => measure(ballots, given as never), /in an object, by name: { labels/);
+    }
+  }
+  assert.throws(() => agreement(ballots, { label: labels } as never), /did you mean "labels"/);
+  assert.throws(() => disagreement(ballots, "pair" as never), /by name: { by }/);
+  assert.throws(() => correctedPassRate(ballots, labels, { trial: 1 } as never), /mean "trials"/);
+  assert.throws(() => toBallots([], { scales: [1, 5] } as never), /did you mean "scale"/);
+  assert.throws(() => toBallots([], { scale: 5 } as never), /a scale is two numbers/);
+});
+
+Deno.test("a run's label is never read as a grade, however the labels are joined", () => {
+  const trials = toTrials(["a", "b", "c", "d"].map((task) => ({ task, answer: task })))
+    .withColumn(pl.lit("1").alias("label"));
+  const ids = trials.getColumn("trial_id").toArray();
+  const ballots = toBallots(ids.map((trial_id) => ({ trial_id, juror: "j", passed: true })));
+  const grades = pl.Series("label", [true, false, false, false]);
+  const labels = pl.DataFrame([trials.getColumn("trial_id"), grades]);
+  const on = { on: "trial_id" };
+  for (
+    const given of [
+      trials.join(labels, on),
+      labels.join(trials, on),
+      trials.withColumn(grades),
+      trials.withColumn(pl.Series("label", ["pass", "fail", "fail", "fail"])),
+    ]
+  ) assert.equal(agreement(ballots, { labels: given }).toRecords()[0].accuracy, 0.25);
+  assert.throws(() => agreement(ballots, { labels: trials }), /names their run/);
+});

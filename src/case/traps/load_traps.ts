@@ -1,5 +1,6 @@
 import { inferColumns } from "../../frame/columns.ts";
 import type { DataFrame } from "../../frame/data_frame.ts";
+import { refusal } from "../../input/errors.ts";
 import { parseDistinct, readMarkdown } from "../../input/front_matter.ts";
 import { casesFrame } from "../to_cases.ts";
 import { parseTrap } from "./parse_trap.ts";
@@ -21,6 +22,9 @@ export interface LoadTrapsOptions {
  * ```
  */
 export async function loadTraps(path?: string, options: LoadTrapsOptions = {}): Promise<DataFrame> {
+  if (typeof path === "object" && !((path as unknown) instanceof URL)) {
+    throw refusal("load traps", ["it takes a path, or nothing. planTraps picks among them"]);
+  }
   const sources = [
     path === undefined || options.bundled ? (await import("./bundled.ts")).BUNDLED_TRAPS : [],
     path === undefined ? [] : await readMarkdown(path),

@@ -211,3 +211,20 @@ Deno.test("jury-hanna: the people's own agreement", async () => {
   near(people.alpha_ordinal, want.krippendorff_alpha_ordinal);
   near(people.alpha, want.krippendorff_alpha_nominal_on_rating_3_or_more);
 });
+
+Deno.test("jury-llmbar: the majority and each juror, in each subset", async () => {
+  const { by_subset } = readJson("jury-llmbar/expected.json");
+  const { ballots } = await loadJurySet("jury-llmbar");
+  const subsets = Map.groupBy(await readRows("jury-llmbar/labels.csv"), ({ subset }) => subset);
+  assert.deepEqual([...subsets.keys()].sort(), Object.keys(by_subset).sort());
+  for (const [subset, labels] of subsets) {
+    const want = by_subset[subset];
+    const [majority] = agreement(consensus(ballots, { ties: "fail" }), { labels }).toRecords();
+    assert.equal(majority.n, want.items);
+    near(majority.accuracy, want.majority_accuracy);
+    for (const row of agreement(ballots, { labels }).toRecords().slice(0, -1)) {
+      const right = Number(row.tp) + Number(row.tn);
+      near(right / want.items, want.accuracy_abstention_wrong[String(row.juror)]);
+    }
+  }
+});
