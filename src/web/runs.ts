@@ -14,6 +14,8 @@ import { findRuns, openRun, scanRuns, storedIds, type StoredRun } from "../store
 import { SCORES_FILE, TRIALS_FILE } from "../store/trial_index.ts";
 
 const MOST_CACHED_VERDICTS = 300_000;
+/** A file system's clock may lag the system's by this much. */
+const CLOCK_SLACK_MS = 10;
 
 /** A run in the list, with the id of the sweep that made it. */
 export type ListedRun = RunStatus & { sweep?: string };
@@ -26,6 +28,10 @@ export interface Readable {
 
 function notFound(message: string): HTTPException {
   return new HTTPException(404, { message });
+}
+
+function namesSweep(ref: string, { manifest }: StoredRun): boolean {
+  return [manifest.sweep, manifest.label, "latest"].includes(ref);
 }
 
 /** A run's verdicts without their answers, which may be long and which no summary reads. */
@@ -82,9 +88,7 @@ export class Runs {
     if (storedIds(this.store).includes(ref)) return [await openRun(ref, this.store)];
     // findRuns refuses a label while a later run is damaged. Here that run is listed as such.
     const { runs } = await scanRuns(this.store);
-    const named = runs.find(({ manifest }) =>
-      [manifest.sweep, manifest.label, "latest"].includes(ref)
-    );
+    const named = runs.find((run) => namesSweep(ref, run));
     if (named) return runs.filter(({ manifest }) => manifest.sweep === named.manifest.sweep);
     return await findRuns(ref, this.store).catch((error) => {
       throw error instanceof InputError ? notFound(error.message) : error;
@@ -120,12 +124,24 @@ export class Runs {
   /** The verdicts that a reference names, for a judgement, which must not rest on a part of them. */
   async allVerdicts(ref: string): Promise<DataFrame> {
     const runs = await this.find(ref);
+    if (namesSweep(ref, runs[0])) await this.#requireWhole(ref, runs[0]);
     const { verdicts, damage } = await this.verdicts(runs);
     if (damage.length > 0) throw new InputError(damage[0]);
     const seen = new Set(column(verdicts, "run_id"));
     const empty = runs.find(({ manifest }) => !seen.has(manifest.run_id));
     if (empty) throw new InputError(`Cannot judge ${ref}: no trial of run ${empty.id} has ended`);
     return verdicts;
+  }
+
+  /** Only a manifest says which sweep a run is from, so any later run without one may be. */
+  async #requireWhole(ref: string, { manifest }: StoredRun): Promise<void> {
+    const began = Date.parse(manifest.sweep.slice(0, 24)) - CLOCK_SLACK_MS;
+    for (const { id, dir, error } of (await scanRuns(this.store)).damaged) {
+      if (((await Deno.stat(dir)).mtime?.getTime() ?? Infinity) < began) continue;
+      throw new InputError(
+        `Cannot judge ${ref}: run ${id} is damaged, and may be part of it. ${error.message}`,
+      );
+    }
   }
 
   async #verdictsOf(run: StoredRun): Promise<DataFrame> {

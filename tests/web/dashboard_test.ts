@@ -134,7 +134,13 @@ Deno.test("a dashboard over two sweeps", async (t) => {
       const before = await json(site, "/api/runs/before");
       assert.deepEqual([before.total, before.damage.length], [12, 1]);
       assert.match(await page(site, "/runs/before"), /is damaged.*<dd>100.0%/s);
-      assert.match(await page(site, "/runs/after/gate?min_pass_rate=0"), /1 damaged run/);
+      const refused = await send(site, "/runs/after/gate?min_pass_rate=0");
+      assert.equal(refused.status, 422);
+      assert.match(await refused.text(), /is damaged, and may be part of it/);
+      assert.equal((await send(site, "/runs/after/report.html")).status, 422);
+      assert.match(await page(site, `/runs/${runs[1].id}/gate?min_pass_rate=0`), /<h2>Gate/);
+      await Deno.utime(join(store, "runs", runs[0].id), 0, 0);
+      assert.match(await page(site, "/runs/after/gate?min_pass_rate=0"), /<h2>Gate/);
       for (const path of ["/runs/before/gate?min_pass_rate=0", `/runs/${runs[0].id}`]) {
         assert.equal((await send(site, path)).status, 422, path);
       }

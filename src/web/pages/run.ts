@@ -2,13 +2,12 @@ import type { Context } from "hono";
 import { z } from "zod";
 import { gate } from "../../analysis/gate.ts";
 import { excerpt } from "../../input/errors.ts";
-import { counted } from "../../plot/text.ts";
 import { htmlReport } from "../../report/html.ts";
 import { type Content, markup } from "../../report/markup.ts";
 import { overview } from "../../report/overview.ts";
 import { duration, facts, figure, moment, notice, passBadge, table } from "../../report/parts.ts";
 import { gateSection } from "../../report/sections.ts";
-import { scanRuns, type StoredRun } from "../../store/runs.ts";
+import type { StoredRun } from "../../store/runs.ts";
 import type { FailureClass } from "../../trial/trial.ts";
 import { readQuery } from "../query.ts";
 import { listed } from "../runs.ts";
@@ -149,7 +148,6 @@ const gateQuery = z.object({
 export async function gatePage(site: Site, context: Context, ref: string): Promise<string> {
   const { baseline, min_pass_rate } = readQuery(context, gateQuery);
   const runs = await site.runs.find(ref);
-  const { damaged } = await scanRuns(site.runs.store);
   const [name, ...others] = distinct(runs, "benchmark");
   const registered = others.length === 0 && site.catalog.benchmarkNames.includes(name);
   const benchmark = registered ? await site.catalog.benchmark(name) : undefined;
@@ -174,12 +172,6 @@ export async function gatePage(site: Site, context: Context, ref: string): Promi
         ? `The rules are those of the benchmark ${name}, with what you set here.`
         : "No registered benchmark sets a gate for this run. Give a least pass rate, a baseline, or both."
     }</p>`,
-    damaged.length > 0 && ref !== runs[0].id &&
-    notice(
-      `Left out, as nothing says which sweep they are from: ${
-        counted(damaged.length, "damaged run")
-      }.`,
-    ),
     Object.keys(rules).length > 0 && gateSection(gate(await site.runs.allVerdicts(ref), rules)),
   ]);
 }
