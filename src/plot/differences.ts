@@ -1,4 +1,5 @@
 import pl from "nodejs-polars";
+import { extent } from "simple-statistics";
 import { column, requireColumns, toRows } from "../frame/columns.ts";
 import type { DataFrame } from "../frame/data_frame.ts";
 import { InputError } from "../input/errors.ts";
@@ -7,7 +8,7 @@ import type { Figure } from "./chart.ts";
 import { hasColumn, type RowNames } from "./groups.ts";
 import { measureStyle } from "./measures.ts";
 import { BAD, GOOD, MUTED, UNKNOWN } from "./palette.ts";
-import { estimateMarks, rowPlot, span, type TextColumn } from "./rows.ts";
+import { type Estimate, estimateMarks, rowPlot, span, type TextColumn } from "./rows.ts";
 
 interface Difference {
   n: number;
@@ -37,6 +38,16 @@ export function pValue(p: number | null): string {
   return p === null ? "–" : p < 0.001 ? "< 0.001" : p.toFixed(3);
 }
 
+/** From the least estimate to the greatest, with zero and a margin on both sides of it. */
+function aroundZero(estimates: readonly Estimate[]): [number, number] {
+  const [least, most] = extent([
+    0,
+    ...estimates.flatMap(({ value, low, high }) => [value ?? 0, low ?? 0, high ?? 0]),
+  ]);
+  const margin = (most - least) / 12 || 1;
+  return [least - margin, most + margin];
+}
+
 /** Paired differences about a line at zero, coloured only where they are significant. */
 export function differenceFigure(
   table: DataFrame,
@@ -61,10 +72,6 @@ export function differenceFigure(
     high: ci_high,
     color: !significant[i] ? UNKNOWN : delta! > 0 === quality ? GOOD : BAD,
   }));
-  const reach = Math.max(
-    0,
-    ...estimates.flatMap((e) => [e.value, e.low, e.high]).map((x) => Math.abs(x ?? 0)),
-  ) || 1;
   return {
     caption: "Paired by case. Lines are confidence intervals; p is adjusted by Holm's method.",
     legend: [
@@ -77,9 +84,8 @@ export function differenceFigure(
       rowPlot(Plot, width, {
         names,
         x: {
-          domain: [-reach, reach],
-          ticks: 3,
-          nice: 4,
+          domain: aroundZero(estimates),
+          ticks: 4,
           tickFormat: (delta) => change(delta).replace(/\.0$/, ""),
           label: `Change in ${name}${measure === "pass_rate" ? " (points)" : ""}`,
         },

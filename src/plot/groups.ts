@@ -56,15 +56,22 @@ export function nameRows(frame: DataFrame, by: readonly string[]): RowNames & { 
   return { labels: nameGroups(frame, varying.slice(-1)).labels, sections, shared };
 }
 
-/** A warning, if the `model` column of any of these frames says "simulated". */
-export function simulatedNotice(...frames: DataFrame[]): string | undefined {
-  const models = frames.filter((frame) => frame.columns.includes("model"))
-    .flatMap((frame) => frame.getColumn("model").unique().toArray() as unknown[]);
+/** A warning, if the `model` column says "simulated". */
+export function simulatedNotice(frame: DataFrame): string | undefined {
+  if (!hasColumn(frame, "model")) return undefined;
+  const models: unknown[] = frame.getColumn("model").unique().toArray();
   const simulated = models.filter((model) => /\bsimulated\b/i.test(String(model)));
   if (simulated.length === 0) return undefined;
   return simulated.length === models.length
     ? "The model is simulated: these are not the results of a real one."
     : "Some of these results come from a simulated model, not a real one.";
+}
+
+/** A warning, if a frame about jurors says that any of them is simulated. */
+export function simulatedJurorsNotice(frame: DataFrame): string | undefined {
+  return hasColumn(frame, "simulated") && column(frame, "simulated").includes(true)
+    ? "Simulated jurors voted here: their results say nothing of a real model."
+    : undefined;
 }
 
 /** The verdicts of one group, by their indexes in the frame. */

@@ -1,7 +1,7 @@
 import { toRows } from "../frame/columns.ts";
 import type { DataFrame } from "../frame/data_frame.ts";
 import { type Chart, type ChartOptions, toChart } from "./chart.ts";
-import { nameRows, simulatedNotice } from "./groups.ts";
+import { nameRows, simulatedJurorsNotice } from "./groups.ts";
 import { COLORS, MUTED } from "./palette.ts";
 import { byIndex, estimateMarks, rowPlot, zoomedRate } from "./rows.ts";
 import { decimal, percent, signed } from "./text.ts";
@@ -55,7 +55,7 @@ export function plotAgreement(agreements: DataFrame, options: ChartOptions = {})
   return toChart({
     title: rows[0]?.against === "jurors" ? "Jurors against each other" : "Judges against labels",
     subtitle: shared,
-    notice: simulatedNotice(agreements),
+    notice: simulatedJurorsNotice(agreements),
     caption:
       "Lines are confidence intervals. Bias is how many points more often the judge says pass.",
     legend: [{ label: "always giving the commoner verdict", shape: "tick", color: MUTED }],

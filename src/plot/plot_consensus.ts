@@ -1,7 +1,7 @@
 import { toRows } from "../frame/columns.ts";
 import type { DataFrame } from "../frame/data_frame.ts";
 import { type Chart, type ChartOptions, toChart } from "./chart.ts";
-import { nameRows, simulatedNotice } from "./groups.ts";
+import { nameRows, simulatedJurorsNotice } from "./groups.ts";
 import { COLORS } from "./palette.ts";
 import { estimateMarks, rowPlot, zoomedRate } from "./rows.ts";
 import { decimal, percent } from "./text.ts";
@@ -48,7 +48,7 @@ export function plotConsensus(methods: DataFrame, options: ChartOptions = {}): C
   return toChart({
     title: "Consensus methods against labels",
     subtitle: shared,
-    notice: simulatedNotice(methods),
+    notice: simulatedJurorsNotice(methods),
     caption:
       "Lines are confidence intervals. A method that learns from labels is tested out of sample.",
     legend: [

@@ -2,7 +2,7 @@ import { toRows } from "../frame/columns.ts";
 import type { DataFrame } from "../frame/data_frame.ts";
 import { disagreement } from "../jury/disagreement.ts";
 import { type Chart, type ChartOptions, toChart } from "./chart.ts";
-import { hasColumn, naturally, simulatedNotice } from "./groups.ts";
+import { hasColumn, naturally, simulatedJurorsNotice } from "./groups.ts";
 import { matrixPlot, type Share } from "./matrix.ts";
 import { COLORS } from "./palette.ts";
 import { counted } from "./text.ts";
@@ -30,8 +30,9 @@ interface Pair {
  * ```
  */
 export function plotDisagreement(ballots: DataFrame, options: ChartOptions = {}): Chart {
+  const table = hasColumn(ballots, "juror_a") ? ballots : disagreement(ballots, { by: "pair" });
   const pairs = toRows<Pair>(
-    hasColumn(ballots, "juror_a") ? ballots : disagreement(ballots, { by: "pair" }),
+    table,
     "pairs of jurors",
     ["metric", "juror_a", "juror_b", "n", "disagreement"],
   ).filter((pair) => pair.disagreement !== null);
@@ -55,7 +56,7 @@ export function plotDisagreement(ballots: DataFrame, options: ChartOptions = {})
     subtitle: pairs.length > 0
       ? `metric: ${[...new Set(pairs.map(({ metric }) => metric))].join(", ")}`
       : "",
-    notice: simulatedNotice(ballots),
+    notice: simulatedJurorsNotice(table),
     caption: "The share of trials on which two jurors vote differently. Stronger colour is more.",
     empty: cells.length === 0 && (ballots.height === 0 || "No two jurors voted on the same trial"),
     draw: (Plot, width) =>

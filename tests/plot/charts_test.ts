@@ -6,6 +6,7 @@ import {
   agreement,
   type Chart,
   compare,
+  compareConsensus,
   InputError,
   passK,
   pl,
@@ -13,6 +14,7 @@ import {
   plotAgreement,
   plotCaseGrid,
   plotComparison,
+  plotConsensus,
   plotCost,
   plotDisagreement,
   plotFailures,
@@ -319,4 +321,35 @@ Deno.test("any text is cut to fit, and labels of points in one place do not cove
     bottom: 200,
   });
   assert.equal(new Set(offsets.map(({ dx, dy }) => `${dx} ${dy}`)).size, 4);
+});
+
+Deno.test("a chart of simulated jurors says so, whatever they are called", async () => {
+  const labels = Array.from({ length: 20 }, (_, i) => ({ trial_id: `t${i}`, label: i < 12 }));
+  for (const juror_model of ["simulated:judge", "real"]) {
+    const ballots = toBallots(labels.flatMap(({ trial_id, label }) => [
+      { trial_id, juror: "a", juror_model, passed: label },
+      { trial_id, juror: "b", passed: true },
+    ]));
+    for (
+      const chart of [
+        plotDisagreement(ballots),
+        plotAgreement(agreement(ballots, { labels })),
+        plotConsensus(compareConsensus(ballots, { labels })),
+      ]
+    ) assert.equal(/>Simulated jurors voted/.test(await chart.svg()), juror_model !== "real");
+  }
+});
+
+Deno.test("the axis of differences holds zero and the intervals, and no empty half", async () => {
+  const effects = pl.DataFrame({
+    layer: ["retry"],
+    measure: ["pass_rate"],
+    n: [50],
+    delta: [-0.3],
+    ci_low: [-0.4],
+    ci_high: [-0.2],
+    p_adjusted: [0.01],
+  });
+  const ticks = await select(plotComparison(effects), '[aria-label="x-axis tick label"] text');
+  assert.deepEqual(ticks.map((tick) => tick.textContent), ["−40", "−30", "−20", "−10", "0"]);
 });

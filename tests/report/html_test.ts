@@ -196,16 +196,19 @@ Deno.test("assize report writes each format, and still writes when its gate fail
   using dir = tempDir();
   await fillStore(join(dir.path, ".assize"));
   const report = (...args: string[]) => assize(["report", ...args], { cwd: dir.path });
-  const [html, junit, wrong] = await Promise.all([
+  const [html, junit, json, wrong] = await Promise.all([
     report("after", "--baseline", "before", "--min-pass-rate", "0.9"),
     report("before", "--format", "junit"),
+    report("after", "--format", "json", "--baseline", "before", "--min-pass-rate", "0.9"),
     report("--out", "report.pdf"),
   ]);
-  assert.deepEqual([html.code, junit.code, wrong.code], [1, 0, 2], html.stderr);
+  assert.deepEqual([html.code, junit.code, json.code, wrong.code], [1, 0, 1, 2], html.stderr);
   const page = await Deno.readTextFile(join(dir.path, "report.html"));
   assert.ok(select(page, "h2").includes("Gate ✗ failed"));
   assert.ok(select(page, "h2").includes("Cases 8 broke · 4 same"));
   assert.equal(select(page, ".trial .transcript").length, 24);
   assert.match(junit.stdout, /^<\?xml.*<testsuites/s);
+  const { passed, summary, changes } = JSON.parse(json.stdout);
+  assert.deepEqual([passed, summary[0].n_trials, changes.length], [false, 24, 8]);
   assert.match(wrong.stderr, /Cannot tell the format of report.pdf/);
 });
