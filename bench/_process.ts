@@ -35,8 +35,8 @@ export function assize(count: number, mode = "", ...rest: string[]): Launch {
 }
 
 /** The overhead workload, as a bare loop. */
-export function bare(count: number): Launch {
-  return (folder) => ({ argv: script("bench/overhead/bare.ts", count, folder) });
+export function bare(count: number, mode = ""): Launch {
+  return (folder) => ({ argv: script("bench/overhead/bare.ts", count, folder, mode) });
 }
 
 /** Runs a command to its end, under GNU time for its peak memory. A failure throws. */

@@ -4,6 +4,7 @@ import { WAIT_MS } from "./overhead/workload.ts";
 
 const small = await race({
   "bare loop, 10,000": bare(10_000),
+  "bare loop, its file kept open": bare(10_000, "open"),
   "1 trial": assize(1),
   "10,000 trials": assize(10_000),
   "10,000 trials, every layer and a policy": assize(10_000, "full"),

@@ -1,8 +1,10 @@
 // The overhead workload with no framework: the same calls and checks, and one fixed-form JSON line
-// a case. Arguments: CASES FOLDER.
-import { appendFileSync } from "node:fs";
+// a case. Arguments: CASES FOLDER [open], where `open` keeps the file open between lines.
+import { appendFileSync, openSync } from "node:fs";
 
-const [count, folder] = Deno.args;
+const [count, folder, mode] = Deno.args;
+const path = `${folder}/results.jsonl`;
+const file = mode === "open" ? openSync(path, "a") : path;
 const tools: Record<string, (args: Record<string, number>) => Promise<number | string>> = {
   lookup: ({ n }) => Promise.resolve(n),
   add: ({ a, b }) => Promise.resolve(a + b),
@@ -27,5 +29,5 @@ for (let i = 0; i < Number(count); i++) {
   ];
   if (!scores.every(({ passed }) => passed)) throw new Error(`case ${i} failed`);
   const line = JSON.stringify({ task: `What is ${i} + ${i + 1}?`, answer, events, scores });
-  appendFileSync(`${folder}/results.jsonl`, `${line}\n`);
+  appendFileSync(file, `${line}\n`);
 }

@@ -40,11 +40,10 @@ export interface CaseRow extends Pick<Case, "task" | "category" | "difficulty" |
 const ROWS: RowSource = { action: "make cases", place: (index) => `row ${index + 1}` };
 const FIELDS = new Set(CASE_FIELDS);
 const NO_TAGS: string[] = [];
-/** Compiling the schema takes as long as parsing this many rows, and makes the rest three times as fast. */
-const COMPILE_AFTER = 500;
+/** Compiling the schema makes parsing three times as fast, which pays from this many rows. */
+const COMPILE_FROM = 2000;
 
 let compiledSchema: typeof caseSchema | undefined;
-const compiled = (): typeof caseSchema => compiledSchema ??= z.compile(caseSchema);
 
 /**
  * Makes a cases frame from rows. A key that is not a case field becomes a column, which travels on
@@ -68,7 +67,7 @@ export function casesFrom(rows: readonly unknown[], source: RowSource): DataFram
   const own: ParsedCase["columns"][] = [];
   const warnings = new CaseWarnings();
   const rowOfId = new Map<string, number>();
-  const parse = caseParser();
+  const parse = caseParser(rows.length);
   for (let index = 0; index < rows.length && problems.length < MAX_PROBLEMS; index++) {
     const result = parse(rows[index]);
     if (Array.isArray(result)) {
@@ -85,7 +84,7 @@ export function casesFrom(rows: readonly unknown[], source: RowSource): DataFram
   }
   if (problems.length > 0) throw refusal(source.action, problems);
   warnings.tell((index) => source.place(index));
-  return withColumns(built.finish().frame, inferColumns(own));
+  return withColumns(built.finish(), inferColumns(own));
 }
 
 /** A cases frame of cases that are known to be valid. */
@@ -100,8 +99,8 @@ function toRow(
 }
 
 /** A function from a row to its case or its problems. Identical rows with no id are numbered. */
-export function caseParser(): (row: unknown) => ParsedCase | string[] {
-  let parsed = 0;
+export function caseParser(count = 0): (row: unknown) => ParsedCase | string[] {
+  const schema = count < COMPILE_FROM ? caseSchema : compiledSchema ??= z.compile(caseSchema);
   const copies = new Map<string, number>();
   const columnsSeen = new Set<string>();
   return (row) => {
@@ -131,7 +130,7 @@ export function caseParser(): (row: unknown) => ParsedCase | string[] {
         copies.set(hash, copy);
         fields.id = copy === 1 ? hash : `${hash}-${copy}`;
       }
-      const result = (++parsed > COMPILE_AFTER ? compiled() : caseSchema).safeParse(fields);
+      const result = schema.safeParse(fields);
       if (!result.success) return [...problems, ...describeIssues(result.error)];
       if (problems.length > 0) return problems;
       return { case: result.data, json: canonicalJson(result.data), columns };

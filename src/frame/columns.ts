@@ -15,12 +15,24 @@ export type SchemaOf<Row> = Readonly<Record<keyof Row, ColumnType>>;
 // Int64, as nodejs-polars reads a null into an Int32 column as 0.
 const DTYPES = { string: pl.String, int: pl.Int64, float: pl.Float64, bool: pl.Bool } as const;
 
+const SHORT = 64;
+const MOST_DISTINCT = 256;
+
 /** A typed column. Types are always stated: inference turns late values into null. */
 export function toSeries(name: string, type: ColumnType, values: readonly unknown[]): Series {
-  // Columns such as agent or manifest_json hold a few values many times: convert each once.
+  if (values.length < SHORT) return convert(name, type, values);
+  // Each value is slow to hand to polars, so a long column takes a short cut where there is one.
+  const [first] = values;
+  if (type !== "strings" && values.every((value) => value === first)) {
+    return convert(name, type, [first]).extendConstant(first, values.length - 1);
+  }
+  if ((type === "int" || type === "float") && values.every(Number.isFinite)) {
+    return pl.Series(name, Float64Array.from(values as number[])).cast(DTYPES[type]);
+  }
   const distinct = type === "string" || type === "strings" ? fewDistinct(values) : null;
-  if (distinct !== null) return convert(name, type, distinct.values).gather(distinct.indexes);
-  return convert(name, type, values);
+  return distinct
+    ? convert(name, type, distinct.values).gather(distinct.indexes)
+    : convert(name, type, values);
 }
 
 function convert(name: string, type: ColumnType, values: readonly unknown[]): Series {
@@ -30,7 +42,6 @@ function convert(name: string, type: ColumnType, values: readonly unknown[]): Se
 }
 
 function fewDistinct(values: readonly unknown[]): { values: unknown[]; indexes: number[] } | null {
-  if (values.length < 64) return null;
   const seen = new Map<unknown, number>();
   const found = { values: [] as unknown[], indexes: new Array<number>(values.length) };
   for (let row = 0; row < values.length; row++) {
@@ -42,7 +53,7 @@ function fewDistinct(values: readonly unknown[]): { values: unknown[]; indexes: 
     const key = Array.isArray(value) ? JSON.stringify(value) : value;
     let index = seen.get(key);
     if (index === undefined) {
-      if (seen.size === 32) return null;
+      if (seen.size === MOST_DISTINCT) return null;
       seen.set(key, index = found.values.push(value) - 1);
     }
     found.indexes[row] = index;

@@ -4,6 +4,8 @@ import { escapeHtml } from "./escape.ts";
 
 const ROWS_SHOWN = 20;
 const CELL_LENGTH = 100;
+/** Columns that are of little use cut short. */
+const EXPLANATIONS = ["reason", "error", "details"];
 
 /** A cell as a table shows it: numbers to a readable length, long text cut, null as null. */
 export function formatCell(value: unknown): string {
@@ -28,7 +30,7 @@ function tabulate(frame: DataFrame, limit: number, cellLength: number): Table {
   const cell = (value: unknown, name: string): string =>
     name === "trial_id" || name === "run_id" || name.endsWith("_hash")
       ? String(value).replace(/^([0-9a-f]{12})[0-9a-f]+$/, "$1")
-      : excerpt(formatCell(value), cellLength);
+      : excerpt(formatCell(value), EXPLANATIONS.includes(name) ? 3 * cellLength : cellLength);
   return {
     names: columns.map(({ name }) => name),
     numeric: columns.map((series) => series.isNumeric()),

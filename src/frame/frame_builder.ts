@@ -2,39 +2,46 @@ import pl, { type Series } from "nodejs-polars";
 import { type Schema, toColumns } from "./columns.ts";
 import type { DataFrame } from "./data_frame.ts";
 
-const ROWS_A_CHUNK = 1024;
+const ROWS_A_CHUNK = 16_384;
 
-/** Builds a frame from rows that come in any order. They move into polars as they come, to save memory. */
+interface Chunk {
+  rows: object[];
+  count: number;
+  columns?: Series[];
+}
+
+/** Builds a frame from numbered rows that come nearly in order. Each full chunk moves into polars at once. */
 export class FrameBuilder {
   readonly #schema: Schema;
-  readonly #positions: number[] = [];
-  #columns: Series[] | undefined;
-  #rows: object[] = [];
+  readonly #chunks: Chunk[] = [{ rows: [], count: 0 }];
 
   constructor(schema: Schema) {
     this.#schema = schema;
   }
 
-  add(row: object, position: number): void {
-    this.#positions.push(position);
-    if (this.#rows.push(row) === ROWS_A_CHUNK) this.#flush();
+  add(row: object, index: number): void {
+    const chunk = this.#chunks[Math.floor(index / ROWS_A_CHUNK)] ??= { rows: [], count: 0 };
+    chunk.rows[index % ROWS_A_CHUNK] = row;
+    if (++chunk.count < ROWS_A_CHUNK) return;
+    chunk.columns = toColumns(this.#schema, chunk.rows);
+    chunk.rows = [];
   }
 
-  /** The rows in the order of their positions, and those positions. */
-  finish(): { frame: DataFrame; positions: number[] } {
-    const positions = this.#positions;
-    const order = positions.map((_, index) => index).sort((a, b) => positions[a] - positions[b]);
-    const inOrder = order.every((from, to) => from === to);
-    const columns = this.#flush().map((series) =>
-      inOrder ? series.rechunk() : series.gather(order)
+  /** The numbers of the rows that were added, in order. */
+  indexes(): number[] {
+    return this.#chunks.flatMap(({ rows, columns }, i) =>
+      (columns ? Array.from({ length: ROWS_A_CHUNK }) : rows).flatMap((_, j) =>
+        i * ROWS_A_CHUNK + j
+      )
     );
-    return { frame: pl.DataFrame(columns), positions: order.map((index) => positions[index]) };
   }
 
-  #flush(): Series[] {
-    const chunk = toColumns(this.#schema, this.#rows);
-    this.#rows = [];
-    this.#columns?.forEach((series, index) => series.append(chunk[index]));
-    return this.#columns ??= chunk;
+  /** The rows in order. Numbers that never came leave no gap. */
+  finish(): DataFrame {
+    const [first, ...rest] = this.#chunks.flatMap((
+      { rows, columns },
+    ) => [columns ?? toColumns(this.#schema, rows.filter(Boolean))]);
+    for (const columns of rest) first.forEach((series, i) => series.append(columns[i]));
+    return pl.DataFrame(first);
   }
 }

@@ -1,3 +1,4 @@
+import pl, { type Series } from "nodejs-polars";
 import { parseCase } from "../case/read_cases.ts";
 import type { ParsedCase } from "../case/to_cases.ts";
 import { type Schema, withColumns } from "../frame/columns.ts";
@@ -69,50 +70,63 @@ export async function runTrials(plan: Plan, options: RunOptions): Promise<DataFr
       ? { trial: stored.trial, earlier: stored.scores }
       : toTrialRow(run, parsed, await plan.runTrial(run.setup, parsed, batch), startedAt);
     const { trial } = known;
-    if (!stored) writer?.addTrial(trial, ownAt(row));
+    const slot = stored?.slot ?? writer?.addTrial(trial, ownAt(row)) ?? 0;
     let scores: ScoreRow[] = [];
     let verdict: Verdict | undefined;
     if (scorer) {
       const scoring = scorer.score(trial, batch, known);
       scores = scoring instanceof Promise ? await scoring : scoring;
       const anyNew = stored === undefined || scores.some((score) => !stored.scores.includes(score));
-      if (anyNew) writer?.addScores(trial, scores);
+      if (anyNew) writer?.addScores(slot, trial, scores);
       verdict = decide(trial, scores, scorer.ids);
     }
     writer?.settle(
-      trial.trial_id,
+      slot,
       row,
       stored ? verdict?.passed : (verdict ?? decide(trial, [], [])).passed,
     );
-    kept.add(plan.keep.row(trial, verdict, cases.length), runIndex * cases.length + row);
+    kept.add(plan.keep.row(trial, verdict, cases.length), index);
     if (!stored) observer.hear(trial, scores);
   };
 
   try {
     const total = runs.length * cases.length;
     const stop = await schedule(total, work, { ...options, noun: "trials" });
-    const { frame, positions } = kept.finish();
+    const frame = kept.finish();
     if (stop && frame.height < total) {
       for (const writer of writers) writer.run.manifest.stopped = redactor.text(stop.message);
       const rest = store === false ? "" : "; resume to run the rest";
       reportStop(stop, `${frame.height} of ${total} trials are done${rest}`, options);
     }
-    const caseRows = columns.length === 0
-      ? []
-      : positions.map((position) => position % cases.length);
-    return withColumns(
-      frame,
-      columns.map((series) => frame.height === 0 ? series.slice(0, 0) : series.gather(caseRows)),
-    );
+    return arrange(frame, kept, runs.length, columns);
   } finally {
     closeRuns(writers);
   }
 }
 
+/** Rows that were made case by case, put run by run, with the user's own columns of their cases. */
+function arrange(frame: DataFrame, kept: FrameBuilder, runCount: number, own: Series[]): DataFrame {
+  if (frame.height === 0) return withColumns(frame, own.map((series) => series.slice(0, 0)));
+  if (runCount === 1 && own.length === 0) return withColumns(frame, []);
+  const indexes = kept.indexes();
+  const order = indexes.map((_, row) => row).sort((a, b) =>
+    indexes[a] % runCount - indexes[b] % runCount
+  );
+  const caseRows = order.map((row) => Math.floor(indexes[row] / runCount));
+  return withColumns(
+    pl.DataFrame(frame.getColumns().map((series) => series.gather(order))),
+    own.map((series) => series.gather(caseRows)),
+  );
+}
+
 /** The stored trial of a case, unless it is an outage, which a resume does again. */
-function reusable(writer: RunWriter, parsed: ParsedCase): StoredTrial | undefined {
+function reusable(
+  writer: RunWriter,
+  parsed: ParsedCase,
+): (StoredTrial & { slot: number }) | undefined {
   const { run_id, attempt } = writer.run.manifest;
-  const stored = writer.read(trialId(run_id, attempt, parsed.case.id));
+  const slot = writer.earlier.get(trialId(run_id, attempt, parsed.case.id));
+  const stored = slot === undefined ? undefined : { ...writer.read(slot), slot };
   return stored?.trial.failure_class === "INFRASTRUCTURE_FAILURE" ? undefined : stored;
 }
 

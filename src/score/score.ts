@@ -58,7 +58,8 @@ export async function score(
       if (index % SLICE === 0) slice = toRows(trials.slice(index, SLICE), "trials", SCORED_COLUMNS);
       const trial = slice[index % SLICE];
       scores[index] = await scorer.score(trial, batch);
-      writers?.[index].addScores(trial, scores[index]);
+      const writer = writers?.[index];
+      writer?.addScores(writer.earlier.get(trial.trial_id)!, trial, scores[index]);
     }, { ...options, noun: "trials scored" });
     if (stop) {
       reportStop(
@@ -105,7 +106,7 @@ async function openWriters(trials: DataFrame, store: string, scorer: Scorer): Pr
   try {
     for (const run of runs) writers.set(run.id, await RunWriter.reopen(run, {}, scorer.ids));
     return ids.map((id, index) =>
-      writers.get(id)!.has(rows[index].trial_id) ? writers.get(id)! : unstored()
+      writers.get(id)!.earlier.has(rows[index].trial_id) ? writers.get(id)! : unstored()
     );
   } catch (error) {
     closeRuns(writers.values());

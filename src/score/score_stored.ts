@@ -19,14 +19,16 @@ export async function scoreStored(
   const writers: RunWriter[] = [];
   try {
     for (const run of runs) writers.push(await RunWriter.reopen(run, {}, scorer.ids));
-    const trials = writers.flatMap((writer) => writer.trialIds().map((id) => ({ writer, id })));
+    const trials = writers.flatMap((writer) =>
+      [...writer.earlier.values()].map((slot) => ({ writer, slot }))
+    );
     let done = 0;
     const stop = await schedule(trials.length, async (index, batch) => {
-      const { writer, id } = trials[index];
-      const { trial, scores: earlier } = writer.read(id)!;
+      const { writer, slot } = trials[index];
+      const { trial, scores: earlier } = writer.read(slot);
       const scores = await scorer.score(trial, batch, options.resume ? { earlier } : {});
-      writer.addScores(trial, scores);
-      writer.settle(id, index, decide(trial, scores, scorer.ids).passed);
+      writer.addScores(slot, trial, scores);
+      writer.settle(slot, index, decide(trial, scores, scorer.ids).passed);
       done++;
     }, { ...options, noun: "trials scored" });
     if (stop) reportStop(stop, `${done} of ${trials.length} trials were scored`, options);

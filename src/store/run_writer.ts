@@ -15,22 +15,16 @@ import {
 import { RunReader, type StoredTrial } from "./read_run.ts";
 import { storedId, storedIds, type StoredRun } from "./runs.ts";
 import {
+  IndexBuilder,
   keyOf,
   type Place,
   scanPlaces,
   SCORES_FILE,
   TRIALS_FILE,
-  writeIndex,
 } from "./trial_index.ts";
 
 /** A manifest before the store has given it an attempt. */
 export type NewManifest = Omit<Manifest, "format" | "attempt" | "created_at">;
-
-/** A trial's place, and what the tally and the index need to know of it. */
-interface Entry extends Place {
-  passed?: boolean | null;
-  position?: number;
-}
 
 /** The one writer of a run. It holds the run's lock from when it is opened until it is closed. */
 export class RunWriter {
@@ -38,20 +32,24 @@ export class RunWriter {
   readonly #lock: Deno.FsFile;
   readonly #trials: Journal;
   readonly #scores: Journal;
-  readonly #entries: Map<string, Entry>;
+  readonly #index: IndexBuilder;
+  /** The slots of the trials that were there when it was opened, by id. */
+  readonly earlier: ReadonlyMap<string, number>;
+  readonly #verdicts: (boolean | null | undefined)[] = [];
   readonly #reader: RunReader;
 
   private constructor(
     run: StoredRun,
     lock: Deno.FsFile,
     [trials, scores]: Journal[],
-    entries: Map<string, Entry>,
+    places: Map<string, Place>,
   ) {
     this.run = run;
     this.#lock = lock;
     this.#trials = trials;
     this.#scores = scores;
-    this.#entries = entries;
+    this.#index = new IndexBuilder();
+    this.earlier = new Map([...places].map(([id, place]) => [id, this.#index.put(place)]));
     this.#reader = new RunReader(run);
   }
 
@@ -105,84 +103,60 @@ export class RunWriter {
         );
       }
       journals = openJournals(dir);
-      const entries = await scanPlaces(dir);
+      const places = await scanPlaces(dir);
       writeManifest(dir, manifest);
-      return new RunWriter({ id, dir, manifest }, lock, journals, entries);
+      return new RunWriter({ id, dir, manifest }, lock, journals, places);
     } catch (error) {
       for (const file of [...journals, lock]) file.close();
       throw error;
     }
   }
 
-  /** The ids of the trials that it holds. */
-  trialIds(): string[] {
-    return [...this.#entries.keys()];
+  /** The trial in a slot. */
+  read(slot: number): StoredTrial {
+    return this.#reader.read(this.#index.placeOf(slot));
   }
 
-  /** Whether it holds a trial. */
-  has(trialId: string): boolean {
-    return this.#entries.has(trialId);
-  }
-
-  /** A trial that was stored earlier. */
-  read(trialId: string): StoredTrial | undefined {
-    const entry = this.#entries.get(trialId);
-    return entry && this.#reader.read(entry);
-  }
-
-  /** Stores a trial, with the user's own columns. `manifest_json` is left to the manifest. */
-  addTrial(trial: TrialRow, own?: Record<string, unknown>): void {
+  /** Stores a trial with the user's own columns, and gives its slot. `manifest_json` is left out. */
+  addTrial(trial: TrialRow, own?: Record<string, unknown>): number {
     const offset = this.#trials.size;
     const record: Partial<TrialRow> = { ...trial };
     record.manifest_json = undefined;
-    this.#trials.append([Object.assign(record, own)]);
+    this.#trials.append([own ? Object.assign(record, own) : record]);
     const length = this.#trials.size - offset;
-    this.#entries.set(trial.trial_id, {
-      key: keyOf(trial.trial_id),
-      offset,
-      length,
-      scoresOffset: 0,
-      scoresLength: 0,
-      passed: undefined,
-      position: undefined,
-    });
+    const place = { key: keyOf(trial.trial_id), offset, length, scoresOffset: 0, scoresLength: 0 };
+    return this.#index.put(place, this.earlier.get(trial.trial_id));
   }
 
   /** Stores all the current scores of a trial. Earlier ones stay in the journal. */
   addScores(
-    trial: Pick<TrialRow, "trial_id" | "failure_class">,
+    slot: number,
+    trial: Pick<TrialRow, "failure_class">,
     scores: readonly ScoreRow[],
   ): void {
     // An outage is run again under the same id, and these must not pass for that trial's.
     if (trial.failure_class === "INFRASTRUCTURE_FAILURE") return;
-    const entry = this.#entries.get(trial.trial_id)!;
     const offset = this.#scores.size;
     this.#scores.append(scores);
-    entry.scoresOffset = offset;
-    entry.scoresLength = this.#scores.size - offset;
+    this.#index.putScores(slot, offset, this.#scores.size - offset);
   }
 
-  /** Notes a trial's verdict for the tally, and its position for the order of the index. */
-  settle(trialId: string, position: number, passed: boolean | null | undefined): void {
-    const entry = this.#entries.get(trialId)!;
-    entry.passed = passed;
-    entry.position = position;
+  /** Notes a trial's position, for the order of the index, and its verdict, if known, for the tally. */
+  settle(slot: number, position: number, passed: boolean | null | undefined): void {
+    this.#index.putPosition(slot, position);
+    this.#verdicts[slot] = passed;
   }
 
   /** Writes the index and the tally, and frees the lock. `verdictOf` judges trials not settled. */
   close(verdictOf: (stored: StoredTrial) => boolean | null): void {
     const { dir, manifest } = this.run;
     try {
-      const entries = [...this.#entries.values()];
       const tally: Tally = { trials: 0, passed: 0, failed: 0, unknown: 0 };
-      for (const entry of entries) {
-        const passed = entry.passed === undefined
-          ? verdictOf(this.#reader.read(entry))
-          : entry.passed;
-        addToTally(tally, passed);
+      for (let slot = 0; slot < this.#index.size; slot++) {
+        const passed = this.#verdicts[slot];
+        addToTally(tally, passed === undefined ? verdictOf(this.read(slot)) : passed);
       }
-      const last = Number.MAX_SAFE_INTEGER;
-      writeIndex(dir, entries.sort((a, b) => (a.position ?? last) - (b.position ?? last)));
+      this.#index.write(dir);
       writeManifest(dir, { ...manifest, tally });
     } catch (error) {
       // Both only save readers time. On a full disk, the journal's own error is the one to tell.

@@ -57,8 +57,7 @@ export async function saveTrials(trials: DataFrame, options: SaveOptions = {}): 
       const writer = writers.get(key)!;
       const { attempt } = writer.run.manifest;
       saved.push({ ...row, label, attempt, trial_id: trialId(run_id, attempt, row.case_id) });
-      writer.addTrial(saved[index]);
-      writer.settle(saved[index].trial_id, index, unscoredVerdict(row));
+      writer.settle(writer.addTrial(saved[index]), index, unscoredVerdict(row));
     }
   } finally {
     closeAll(writers.values(), ({ trial }) => unscoredVerdict(trial));

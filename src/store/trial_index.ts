@@ -18,6 +18,7 @@ export const TRIALS_FILE = "trials.jsonl", SCORES_FILE = "scores.jsonl";
 const INDEX_FILE = "trials.index";
 const FIELDS = 5;
 const HEADER = 2;
+const LAST = 2 ** 30;
 const BYTES = Float64Array.BYTES_PER_ELEMENT;
 
 /** The number that stands for a trial id in the index. Ids may share one, so check the record. */
@@ -57,14 +58,63 @@ function journalSizes(dir: string): number[] {
   return [TRIALS_FILE, SCORES_FILE].map((name) => Deno.statSync(join(dir, name)).size);
 }
 
-/** Writes the index: a cache that spares readers the scan. It can be deleted at no loss. */
-export function writeIndex(dir: string, places: readonly Place[]): void {
-  const numbers = new Float64Array(HEADER + FIELDS * places.length);
-  numbers.set(journalSizes(dir));
-  places.forEach(({ key, offset, length, scoresOffset, scoresLength }, i) =>
-    numbers.set([key, offset, length, scoresOffset, scoresLength], HEADER + FIELDS * i)
-  );
-  replaceFile(join(dir, INDEX_FILE), new Uint8Array(numbers.buffer));
+function placeAt(numbers: ArrayLike<number>, slot: number): Place {
+  const at = FIELDS * slot;
+  return {
+    key: numbers[at],
+    offset: numbers[at + 1],
+    length: numbers[at + 2],
+    scoresOffset: numbers[at + 3],
+    scoresLength: numbers[at + 4],
+  };
+}
+
+/** The index of a run that is being written: a cache that spares readers the scan. A trial has a slot in it. */
+export class IndexBuilder {
+  readonly #numbers: number[] = [];
+  readonly #positions: number[] = [];
+
+  get size(): number {
+    return this.#positions.length;
+  }
+
+  /** Puts a place in a new slot, or in that of the record which it replaces. */
+  put(place: Place, slot: number = this.size): number {
+    const numbers = this.#numbers, at = FIELDS * slot;
+    numbers[at] = place.key;
+    numbers[at + 1] = place.offset;
+    numbers[at + 2] = place.length;
+    this.putScores(slot, place.scoresOffset, place.scoresLength);
+    this.putPosition(slot, LAST);
+    return slot;
+  }
+
+  putScores(slot: number, offset: number, length: number): void {
+    this.#numbers[FIELDS * slot + 3] = offset;
+    this.#numbers[FIELDS * slot + 4] = length;
+  }
+
+  putPosition(slot: number, position: number): void {
+    this.#positions[slot] = position;
+  }
+
+  placeOf(slot: number): Place {
+    return placeAt(this.#numbers, slot);
+  }
+
+  /** Writes it in the order of the positions. The file can be deleted at no loss. */
+  write(dir: string): void {
+    const positions = this.#positions;
+    const numbers = new Float64Array(HEADER + this.#numbers.length);
+    numbers.set(journalSizes(dir));
+    let at = HEADER;
+    for (const slot of positions.map((_, i) => i).sort((a, b) => positions[a] - positions[b])) {
+      for (let field = 0; field < FIELDS; field++) {
+        numbers[at++] = this.#numbers[FIELDS * slot + field];
+      }
+    }
+    replaceFile(join(dir, INDEX_FILE), new Uint8Array(numbers.buffer));
+  }
 }
 
 /** Some of a run's places, and how many it has in all. */
@@ -97,17 +147,7 @@ function fromIndex(dir: string, first: number, limit: number): Places | null {
     }
     const count = Math.max(0, Math.min(limit, total - first));
     const numbers = read(HEADER + FIELDS * first, FIELDS * count);
-    const places = Array.from({ length: count }, (_, i): Place => {
-      const at = FIELDS * i;
-      return {
-        key: numbers[at],
-        offset: numbers[at + 1],
-        length: numbers[at + 2],
-        scoresOffset: numbers[at + 3],
-        scoresLength: numbers[at + 4],
-      };
-    });
-    return { places, total };
+    return { places: Array.from({ length: count }, (_, i) => placeAt(numbers, i)), total };
   } catch {
     return null;
   }
