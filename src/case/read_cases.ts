@@ -9,6 +9,8 @@ import type { CaseRow, ParsedCase } from "./to_cases.ts";
 export interface CaseText {
   id: string;
   json: string;
+  /** Whether that differs from the frame's `case_json`. */
+  edited: boolean;
 }
 
 const NAMES = Object.keys(CASE_COLUMNS) as (keyof CaseRow)[];
@@ -20,7 +22,8 @@ export function readCaseTexts(frame: DataFrame): CaseText[] {
   const texts: CaseText[] = [];
   for (let start = 0; start < frame.height; start += SLICE) {
     for (const row of toRows<CaseRow>(frame.slice(start, SLICE), "cases", NAMES)) {
-      texts.push({ id: String(row.case_id), json: currentJson(row, texts.length) });
+      const json = currentJson(row, texts.length);
+      texts.push({ id: String(row.case_id), json, edited: json !== row.case_json });
     }
   }
   if (frame.getColumn("case_id").nUnique() < texts.length) refuseRepeat(texts);
@@ -29,12 +32,7 @@ export function readCaseTexts(frame: DataFrame): CaseText[] {
 
 /** The cases of a cases frame. */
 export function readCases(frame: DataFrame): ParsedCase[] {
-  return readCaseTexts(frame).map(parseCase);
-}
-
-/** A case from its JSON. */
-export function parseCase({ json }: Pick<CaseText, "json">): ParsedCase {
-  return { case: JSON.parse(json), json };
+  return readCaseTexts(frame).map(({ json }) => ({ case: JSON.parse(json), json }));
 }
 
 function currentJson(row: CaseRow, index: number): string {

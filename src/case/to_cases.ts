@@ -63,7 +63,7 @@ export function toCases(rows: readonly object[] | DataFrame): DataFrame {
 export function casesFrom(rows: readonly unknown[], source: RowSource): DataFrame {
   if (!Array.isArray(rows)) throw refusal(source.action, [`expected a list, found ${typeof rows}`]);
   const problems: string[] = [];
-  const built = new FrameBuilder(CASE_COLUMNS);
+  const built = new FrameBuilder(CASE_COLUMNS, rows.length);
   const own: ParsedCase["columns"][] = [];
   const warnings = new CaseWarnings();
   const rowOfId = new Map<string, number>();

@@ -23,7 +23,7 @@ export function toSeries(name: string, type: ColumnType, values: readonly unknow
   if (values.length < SHORT) return convert(name, type, values);
   // Each value is slow to hand to polars, so a long column takes a short cut where there is one.
   const [first] = values;
-  if (type !== "strings" && values.every((value) => value === first)) {
+  if (type !== "strings" && first !== null && values.every((value) => value === first)) {
     return convert(name, type, [first]).extendConstant(first, values.length - 1);
   }
   if ((type === "int" || type === "float") && values.every(Number.isFinite)) {

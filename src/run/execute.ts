@@ -1,4 +1,3 @@
-import { parseCase } from "../case/read_cases.ts";
 import type { DataFrame } from "../frame/data_frame.ts";
 import type { Agent } from "../harness/agent.ts";
 import { runTrial } from "../harness/run_trial.ts";
@@ -8,10 +7,11 @@ import { automatic } from "../score/automatic.ts";
 import type { Evaluator } from "../score/evaluator.ts";
 import { Scorer } from "../score/scorer.ts";
 import { createRedactor } from "../security/redact.ts";
+import { Dataset } from "./dataset.ts";
 import { environmentVersion } from "./environment_version.ts";
 import { describeRuns } from "./identify.ts";
 import type { Provenance, RunOptions } from "./options.ts";
-import { prepareRuns, toDataset } from "./prepare_runs.ts";
+import { prepareRuns } from "./prepare_runs.ts";
 import { type Keep, runTrials } from "./run_trials.ts";
 
 /** What `sweep`, `evaluate` and `repro` ask for. They differ in whether they score and in what they keep. */
@@ -35,20 +35,20 @@ export async function execute(
   // Started first, so that git works while the cases are read.
   const environment = cleanUp.adopt(environmentVersion(), async (pending) => void await pending);
   const redactor = createRedactor(options);
-  const dataset = toDataset(cases, redactor);
+  const dataset = new Dataset(cases, redactor);
   const queue = options.queue === undefined
     ? undefined
     : await (await import("./queue/coordinator.ts")).Coordinator.open(options.queue);
   cleanUp.defer(() => queue?.close());
   const controls = openControls(options, queue?.ledger);
   const scorer = evaluators === null ? undefined : new Scorer(
-    evaluators ?? automatic(dataset.cases.map((text) => parseCase(text).case)),
+    evaluators ?? automatic(dataset.all()),
     { controls, redactor, timeoutMs: options.evaluatorTimeoutMs },
   );
   for (const agent of new Set([agents].flat())) cleanUp.defer(() => agent?.close?.());
-  const setups = await prepareRuns(dataset.cases, agents, options, controls);
+  const setups = await prepareRuns(dataset, agents, options, controls);
   await scorer?.prepare();
-  const manifests = describeRuns(setups, dataset.cases, {
+  const manifests = describeRuns(setups, dataset.version, {
     ...options,
     evaluators: scorer?.ids,
     redactor,

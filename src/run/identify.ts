@@ -1,8 +1,7 @@
-import type { CaseText } from "../case/read_cases.ts";
 import { profileName } from "../harness/ablation.ts";
 import { promptHashes } from "../harness/agent.ts";
 import type { Setup } from "../harness/setup.ts";
-import { hashJson, hashValue } from "../identity/hash.ts";
+import { hashValue } from "../identity/hash.ts";
 import { type JsonObject, toJson } from "../identity/json.ts";
 import type { VersionBundle } from "../identity/version.ts";
 import { InputError } from "../input/errors.ts";
@@ -13,18 +12,6 @@ import type { Provenance } from "./options.ts";
 
 /** Rises when a change to the harness changes what a trial does, and with it every run id. */
 const HARNESS_VERSION = 1;
-const BLOCK = 100;
-
-/** The size and hash of some cases, whatever their order. */
-function datasetVersion(cases: readonly CaseText[]): VersionBundle["dataset"] {
-  const byId = cases.toSorted((a, b) => a.id < b.id ? -1 : 1);
-  // A block at a time, so that a large dataset is never one string.
-  const blocks = Array.from(
-    { length: Math.ceil(byId.length / BLOCK) },
-    (_, i) => hashJson(byId.slice(i * BLOCK, (i + 1) * BLOCK).map(({ json }) => json).join("\n")),
-  );
-  return { cases: cases.length, sha256: hashValue(blocks) };
-}
 
 /** The settings of a run that its manifest keeps, so that it can be made again. */
 function settingsOf({ limits, policy, faults }: Setup): JsonObject {
@@ -77,11 +64,10 @@ export interface Circumstances extends Provenance {
 /** The manifest of each run. */
 export function describeRuns(
   setups: readonly Setup[],
-  cases: readonly CaseText[],
+  dataset: VersionBundle["dataset"],
   { benchmark = "default", label, sweep = newSweep(), command, evaluators, environment, redactor }:
     Circumstances,
 ): NewManifest[] {
-  const dataset = datasetVersion(cases);
   const seen = new Set<string>();
   const clean = <T>(value: T): T => JSON.parse(redactor.json(JSON.stringify(value)));
   return setups.map((setup) => {
@@ -114,7 +100,7 @@ export function describeRuns(
       label: label ?? null,
       ...names,
       sweep,
-      planned_trials: cases.length,
+      planned_trials: dataset.cases,
       versions,
       settings: clean(settingsOf(setup)),
       command: command && clean(command),

@@ -1,10 +1,5 @@
-import type { Series } from "nodejs-polars";
 import type { z } from "zod";
 import type { Case } from "../case/case.ts";
-import { type CaseText, parseCase, readCaseTexts } from "../case/read_cases.ts";
-import { toSeries, userColumns } from "../frame/columns.ts";
-import type { DataFrame } from "../frame/data_frame.ts";
-import { CASE_COLUMNS, isPromised } from "../frame/schemas.ts";
 import { toProfile } from "../harness/ablation.ts";
 import type { Agent, AgentPlan } from "../harness/agent.ts";
 import {
@@ -20,14 +15,8 @@ import { refusal } from "../input/errors.ts";
 import { nearest, unknownName } from "../input/nearest.ts";
 import { describeIssues } from "../input/problems.ts";
 import { type Controls, prepareUnder } from "../model/controls.ts";
-import type { Redactor } from "../security/redact.ts";
+import type { CaseSource } from "./dataset.ts";
 import type { RunOptions } from "./options.ts";
-
-/** The cases of a call, checked, with the user's own columns. */
-export interface Dataset {
-  cases: CaseText[];
-  columns: Series[];
-}
 
 const OPTION_NAMES = [
   "tools",
@@ -61,23 +50,6 @@ const OPTION_NAMES = [
 
 function refuseIf(problems: readonly string[]): void {
   if (problems.length > 0) throw refusal("run", problems);
-}
-
-/** Reads the cases that are to run. */
-export function toDataset(frame: DataFrame, redactor: Redactor): Dataset {
-  const cases = readCaseTexts(frame);
-  if (cases.length === 0) refuseIf(["there are no cases, so nothing would run"]);
-  const columns = userColumns(frame, CASE_COLUMNS);
-  refuseIf(
-    columns.filter(({ name }) => isPromised(name))
-      .map(({ name }) => `the cases have a column "${name}", which Assize writes. Rename it`),
-  );
-  const redacted = (series: Series): Series => {
-    if (series.dtype.variant !== "String") return series;
-    const cells = series.toArray() as (string | null)[];
-    return toSeries(series.name, "string", cells.map((cell) => cell && redactor.text(cell)));
-  };
-  return { cases, columns: columns.map(redacted) };
 }
 
 function checked<T>(name: string, schema: z.ZodType<T>, value: unknown): T {
@@ -123,7 +95,7 @@ function checkOptions(agents: readonly Agent[], options: RunOptions): void {
 
 /** Checks everything that can be checked before a trial, and gives each run's setup. */
 export async function prepareRuns(
-  cases: readonly Pick<CaseText, "json">[],
+  cases: CaseSource,
   agents: readonly Agent[],
   options: RunOptions,
   controls: Controls | undefined,
@@ -144,8 +116,6 @@ export async function prepareRuns(
   const faults = options.faults && checked("faults", randomFaultsSchema, options.faults);
   const profiles = ablations.map((ablation) => toProfile(ablation));
   const replay = options.replay && toRecordings(options.replay);
-  const namingTools = cases.filter(({ json }) => /"(tools|faults|tool_results)":/.test(json))
-    .map((text) => parseCase(text).case);
   const shared = toolbox(tools).byName;
 
   await prepareUnder(controls, async () => await conductor?.model?.prepare?.());
@@ -155,12 +125,12 @@ export async function prepareRuns(
       tools,
       policy,
       get cases(): AgentPlan["cases"] {
-        return cases.map(parseCase).map(({ case: { expected: _, ...rest } }) => rest);
+        return cases.all().map(({ expected: _, ...rest }) => rest);
       },
       get intercepted(): ReadonlySet<string> {
         const everything = [...tools, ...agent.tools ?? []].map(({ name }) => name);
         return new Set([
-          ...namingTools.flatMap((c) =>
+          ...cases.namingTools.flatMap((c) =>
             [...c.faults ?? [], ...c.tool_results ?? []].map(({ tool }) => tool)
           ),
           ...faults ? faults.tools ?? everything : [],
@@ -176,8 +146,8 @@ export async function prepareRuns(
     });
     const all = toolbox([...tools, ...agent.tools?.filter(({ name }) => !shared.has(name)) ?? []]);
     refuseIf([
-      ...namingTools.flatMap((testCase) => missingTools(testCase, all)),
-      ...missingFaultTools(namingTools, all, faults),
+      ...cases.namingTools.flatMap((testCase) => missingTools(testCase, all)),
+      ...missingFaultTools(cases.namingTools, all, faults),
     ]);
     for (const profile of profiles) {
       for (const seed of seeds) {

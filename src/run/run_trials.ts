@@ -1,5 +1,4 @@
 import pl, { type Series } from "nodejs-polars";
-import { parseCase } from "../case/read_cases.ts";
 import type { ParsedCase } from "../case/to_cases.ts";
 import { type Schema, withColumns } from "../frame/columns.ts";
 import type { DataFrame } from "../frame/data_frame.ts";
@@ -15,10 +14,10 @@ import type { StoredTrial } from "../store/read_run.ts";
 import type { NewManifest, RunWriter } from "../store/run_writer.ts";
 import type { ScoreRow, TrialRow, Verdict } from "../trial/trial.ts";
 import { type Batch, reportStop, schedule } from "../work/schedule.ts";
+import type { Dataset } from "./dataset.ts";
 import { observe } from "./observe.ts";
 import { openRuns } from "./open_runs.ts";
 import type { RunOptions } from "./options.ts";
-import type { Dataset } from "./prepare_runs.ts";
 import { type Run, timestamp, toTrialRow } from "./trial_row.ts";
 
 /** What is to stay in memory of each finished trial: a row of a frame. */
@@ -41,9 +40,11 @@ export interface Plan {
 
 /** Runs, stores and scores each trial that is not stored already. The rows come run by run. */
 export async function runTrials(plan: Plan, options: RunOptions): Promise<DataFrame> {
-  const { dataset: { cases, columns }, manifests, scorer, redactor } = plan;
+  const { dataset, manifests, scorer, redactor } = plan;
   const { store = DEFAULT_STORE, resume = false } = options;
-  const own = columns.map((series) => [series.name, series.toArray() as unknown[]] as const);
+  const own = dataset.columns.map((series) =>
+    [series.name, series.toArray() as unknown[]] as const
+  );
   const ownAt = (row: number): Record<string, unknown> | undefined =>
     own.length === 0
       ? undefined
@@ -55,13 +56,14 @@ export async function runTrials(plan: Plan, options: RunOptions): Promise<DataFr
       { ...manifests[index], attempt: uniqueAttempt() };
     return { setup, identity: manifest, manifestJson: trialManifest(manifest), redactor };
   });
-  const kept = new FrameBuilder(plan.keep.schema);
+  const total = runs.length * dataset.size;
+  const kept = new FrameBuilder(plan.keep.schema, total);
   let current: ParsedCase;
 
   // Case by case across the runs, so that a stop or a provider's bad hour falls on all runs alike.
   const work = async (index: number, batch: Batch): Promise<void> => {
     const runIndex = index % runs.length, row = (index - runIndex) / runs.length;
-    if (runIndex === 0) current = parseCase(cases[row]);
+    if (runIndex === 0) current = dataset.at(row);
     const run = runs[runIndex], parsed = current;
     const writer: RunWriter | undefined = writers[runIndex];
     const stored = resume ? reusable(writer, parsed) : undefined;
@@ -85,12 +87,11 @@ export async function runTrials(plan: Plan, options: RunOptions): Promise<DataFr
       row,
       stored ? verdict?.passed : (verdict ?? decide(trial, [], [])).passed,
     );
-    kept.add(plan.keep.row(trial, verdict, cases.length), index);
+    kept.add(plan.keep.row(trial, verdict, dataset.size), index);
     if (!stored) observer.hear(trial, scores);
   };
 
   try {
-    const total = runs.length * cases.length;
     const stop = await schedule(total, work, { ...options, noun: "trials" });
     const frame = kept.finish();
     if (stop && frame.height < total) {
@@ -98,7 +99,7 @@ export async function runTrials(plan: Plan, options: RunOptions): Promise<DataFr
       const rest = store === false ? "" : "; resume to run the rest";
       reportStop(stop, `${frame.height} of ${total} trials are done${rest}`, options);
     }
-    return arrange(frame, kept, runs.length, columns);
+    return arrange(frame, kept, runs.length, dataset.columns);
   } finally {
     closeRuns(writers);
   }

@@ -31,7 +31,7 @@ Deno.test("a column keeps its type and every value, whichever short cut it takes
 });
 
 Deno.test("rows that come late, or never, leave a long frame in order", () => {
-  const builder = new FrameBuilder({ n: "int", tags: "strings" });
+  const builder = new FrameBuilder({ n: "int", tags: "strings" }, 40_000);
   const numbers = Array.from({ length: 40_000 }, (_, i) => i).filter((n) => n !== 20_000);
   for (const n of [...numbers.slice(1), 0]) builder.add({ n, tags: [] }, n);
   assert.deepEqual([builder.indexes(), builder.finish().getColumn("n").toArray()], [

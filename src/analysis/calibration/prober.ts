@@ -1,4 +1,5 @@
 import { scriptedAgent } from "../../agent/baselines/script.ts";
+import type { Case } from "../../case/case.ts";
 import type { ParsedCase } from "../../case/to_cases.ts";
 import { profileName } from "../../harness/ablation.ts";
 import { runTrial } from "../../harness/run_trial.ts";
@@ -42,7 +43,9 @@ export async function openProber(
     redactor,
     timeoutMs: options.evaluatorTimeoutMs,
   });
-  const [base] = await prepareRuns(cases, [scriptedAgent("idle", [])], options, controls);
+  const all = cases.map((parsed) => parsed.case);
+  const source = { namingTools: all, all: (): Case[] => structuredClone(all) };
+  const [base] = await prepareRuns(source, [scriptedAgent("idle", [])], options, controls);
   await scorer.prepare();
 
   async function play(probe: Probe, batch: Batch): Promise<Outcome> {

@@ -159,12 +159,12 @@ async function setUp(
   { agents, tools, hooks, conductor }: WorkerOptions,
   { controls, environment }: Pick<Setup, "controls"> & Pick<VersionBundle, "environment">,
 ): Promise<Setup[]> {
-  const own = await prepareRuns(
-    [],
-    agents,
-    { tools, hooks, conductor, policy },
-    controls,
-  );
+  const own = await prepareRuns({ namingTools: [], all: () => [] }, agents, {
+    tools,
+    hooks,
+    conductor,
+    policy,
+  }, controls);
   return runs.map(({ agent: name, seed, profile, versions }) => {
     const differences = own.filter(({ agent }) => agent.name === name).map((setup) => {
       const mine = {
