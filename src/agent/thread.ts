@@ -2,6 +2,7 @@ import type { AgentContext } from "../harness/agent.ts";
 import { excerpt } from "../input/errors.ts";
 import { unknownName } from "../input/nearest.ts";
 import type { AssistantMessage, ChatMessage, RequestedCall, ToolSpec } from "../model/model.ts";
+import { excerptWords } from "../security/excerpt_words.ts";
 import type {
   Decision,
   DecisionState,
@@ -149,7 +150,7 @@ export class Thread implements DecisionState {
   #refuse(raw = "", reason: string): undefined {
     this.context.emit({
       type: "malformed",
-      raw: excerpt(raw, RAW_CHARS),
+      raw: excerptWords(raw, RAW_CHARS),
       reason,
       agent: this.role,
     });

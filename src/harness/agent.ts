@@ -47,7 +47,7 @@ export interface AgentContext extends ToolContext {
   call<T = Json>(tool: string | Tool, args?: unknown): Promise<T>;
   /**
    * Like `call`, for a model to read: it gives text, optimized if that layer is on, and a failure
-   * is an observation too. Sub-agents that each have a context of their own pass their names.
+   * is an observation too. `reader` names a chat that outlasts the turn, or a sub-agent's own.
    */
   observe(tool: string | Tool, args?: unknown, reader?: string): Promise<Observation>;
   /**

@@ -12,7 +12,11 @@ export class ContextOptimizer {
   }
 
   /** The shorter text and what was done, or undefined if there is nothing to gain. */
-  optimize(tool: string, text: string, reader = ""): { text: string; detail: string } | undefined {
+  optimize(
+    tool: string,
+    text: string,
+    reader: string,
+  ): { text: string; detail: string } | undefined {
     if (text.length < SHORTEST_REPEAT) return undefined;
     const key = `${reader}\n${tool}\n${text}`;
     if (this.#seen.has(key)) {

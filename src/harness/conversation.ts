@@ -71,7 +71,13 @@ export class Conversation {
         `the agent returned ${outcome === null ? null : typeof outcome}, not an answer`,
       );
     }
-    if (outcome instanceof Error) throw outcome;
+    if (typeof outcome === "object") {
+      if (outcome instanceof Error) throw outcome;
+      // As JSON it would be `{}`, and be scored as a wrong answer.
+      if (outcome instanceof Response || Symbol.asyncIterator in outcome) {
+        throw new Error("the agent returned a stream, not an answer. Read it, and return its text");
+      }
+    }
     const answer = asText(outcome).toWellFormed();
     if (exceeds(answer, limits.outputBytes)) {
       throw guards.trip(

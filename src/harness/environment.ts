@@ -3,6 +3,7 @@ import { asText, type Json, toJson } from "../identity/json.ts";
 import { type Rng, seededRng } from "../identity/random.ts";
 import type { ChatMessage, ToolSpec } from "../model/model.ts";
 import type { AgentContext, AgentEvent, Observation } from "./agent.ts";
+import { checkEvent } from "./check_event.ts";
 import { ContextOptimizer } from "./context_optimizer.ts";
 import type { Gateway } from "./gateway.ts";
 import { type Call, noteLayer } from "./invoke.ts";
@@ -70,30 +71,20 @@ export class Environment implements AgentContext {
 
   readonly emit = (given: AgentEvent): void => {
     const { guards } = this.#gateway;
-    const event = toJson(given) as unknown as AgentEvent;
-    if (event.type === "log") return guards.record(event);
-    guards.checkAlive();
-    switch (event.type) {
-      case "tool_call":
-        return this.#gateway.witness(event);
-      case "model_call":
-        guards.beginCall();
-        return guards.recordCall(event);
-      case "thought":
-      case "plan":
-      case "handoff":
-      case "malformed":
-        return guards.record(event);
-      default:
-        throw new TypeError(
-          `An agent cannot emit an event of type ${asText((event as AgentEvent)?.type)}`,
-        );
-    }
+    const event: unknown = toJson(given);
+    checkEvent(event);
+    if (event.type !== "log") guards.checkAlive();
+    if (event.type === "tool_call") return this.#gateway.witness(event);
+    if (event.type !== "model_call") return guards.record(event);
+    guards.beginCall();
+    guards.recordCall(event);
   };
 
   #optimize(text: string, call: Call, reader?: string): string {
     if (!this.#gateway.setup.profile.context_optimization) return text;
     this.#optimizer ??= new ContextOptimizer(this.limits.observationChars);
+    // `messages` holds no observation, so with no chat of its own an agent starts each turn afresh.
+    reader ??= `turn ${this.messages.length}`;
     const shorter = this.#optimizer.optimize(call.event.tool, text, reader);
     if (shorter) noteLayer(call, "context_optimization", shorter.detail);
     return shorter?.text ?? text;

@@ -41,6 +41,8 @@ export class Guards implements ModelScope, NetworkWatcher, StrayOwner {
   #decides = false;
   /** Declared steps whose model calls have not come yet. */
   #stepsAwaitingModel = 0;
+  /** The place in call order of each recorded model call, or 0 where that is not known. */
+  #places: number[] | undefined;
 
   constructor(setup: Setup, caseId: string, batch: Batch) {
     this.#setup = setup;
@@ -121,15 +123,25 @@ export class Guards implements ModelScope, NetworkWatcher, StrayOwner {
     return this.#setup.controls;
   }
 
-  beginCall(): void {
+  beginCall(): number {
     if (this.#stepsAwaitingModel > 0) this.checkAlive();
     else this.decide();
-    this.#stepsAwaitingModel--;
+    return this.steps - --this.#stepsAwaitingModel;
   }
 
-  recordCall(call: Omit<ModelCallEvent, "type" | "start_ms">): void {
+  recordCall(call: Omit<ModelCallEvent, "type" | "start_ms">, place = 0): void {
     const start_ms = Math.max(0, this.now() - (call.duration_ms ?? 0));
-    this.record({ type: "model_call", ...call, start_ms });
+    const { events } = this, places = this.#places ??= [];
+    // Parallel calls stand in call order, or a digest would depend on which reply came first.
+    let back = 0;
+    while (
+      place > 0 && events.at(-1 - back)?.type === "model_call" && places.at(-1 - back)! > place
+    ) back++;
+    places.splice(places.length - back, 0, place);
+    this.record(
+      { type: "model_call", ...call, start_ms },
+      back > 0 ? events.at(-1 - back) : undefined,
+    );
   }
 
   offClock<T>(waiting: Promise<T>): Promise<T> {

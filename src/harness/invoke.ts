@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { excerpt, messageOf } from "../input/errors.ts";
+import { messageOf } from "../input/errors.ts";
+import { excerptWords } from "../security/excerpt_words.ts";
 import type { Layer, ToolCallEvent, TrialEvent } from "../trial/event.ts";
 import { InfrastructureError, StopError } from "../work/errors.ts";
 import { corrupted, faultFor, type Strike } from "./faults.ts";
@@ -53,7 +54,7 @@ export async function invoke(call: Call, tool: Tool, args: unknown): Promise<unk
       noteLayer(
         call,
         "retry",
-        `called ${tool.name} again after: ${excerpt(messageOf(error), 200)}`,
+        `called ${tool.name} again after: ${excerptWords(messageOf(error), 200)}`,
       );
       const waitMs = limits.backoffMs * 2 ** (attempt - 1);
       if (waitMs > 0) await guards.offClock(sleep(waitMs, undefined, { signal: guards.signal }));
@@ -112,7 +113,7 @@ function reach(
     event,
   );
   if (recorded === undefined) {
-    const asked = excerpt(JSON.stringify(event.args), 200);
+    const asked = excerptWords(JSON.stringify(event.args), 200);
     const miss = new InfrastructureError(
       `the replayed run has no call of ${tool.name} with ${asked}`,
     );

@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { hashValue } from "../identity/hash.ts";
-import type { JsonObject } from "../identity/json.ts";
+import { isObject, type JsonObject } from "../identity/json.ts";
 import type { Rng } from "../identity/random.ts";
 import { versionOf, type VersionOptions } from "../identity/version.ts";
-import { InputError } from "../input/errors.ts";
+import { refusal } from "../input/errors.ts";
 import type { ZodSchema } from "../input/zod.ts";
 import type { ToolSpec } from "../model/model.ts";
 import type { KeyValueStore } from "./state.ts";
@@ -75,9 +75,8 @@ export class ToolError extends Error {
  */
 export function defineTool<Args = JsonObject>(definition: ToolDefinition<Args>): Tool {
   const { name, description = "", input = { type: "object" }, output, check, run } = definition;
-  if (!name || typeof run !== "function") {
-    throw new InputError(`Cannot define tool "${name ?? ""}": it needs a name and a run function`);
-  }
+  const slip = slipIn(definition);
+  if (slip !== undefined) throw refusal(`define tool "${name ?? ""}"`, [slip]);
   const readOnly = definition.readOnly ?? false;
   const parameters = isZod(input) ? toParameters(input) : input;
   const form = hashValue([description, parameters, readOnly, output && toParameters(output)]);
@@ -94,8 +93,25 @@ export function defineTool<Args = JsonObject>(definition: ToolDefinition<Args>):
   };
 }
 
-function isZod(schema: ZodSchema | JsonObject): schema is ZodSchema {
-  return "_zod" in schema;
+/** Other libraries' ways to write a tool, which would pass as one that takes any arguments. */
+function slipIn<Args>(definition: ToolDefinition<Args>): string | undefined {
+  const { name, input, output, check, run } = definition;
+  if (!name || typeof run !== "function") return "it needs a name and a run function";
+  if ("readonly" in definition) return 'write "readOnly", not "readonly"';
+  if (check?.constructor.name === "AsyncFunction") return "its check cannot be async";
+  if (output !== undefined && !isZod(output)) return "its output must be a zod 4 schema";
+  if (input === undefined) {
+    const other = ["parameters", "inputSchema", "schema"].find((key) => key in definition);
+    return other && `write "input", not "${other}"`;
+  }
+  if (isZod(input)) return undefined;
+  return !isObject(input) || "safeParse" in input || Object.values(input).some(isZod)
+    ? "its input must be a zod 4 schema, such as z.object({ … }), or JSON Schema"
+    : undefined;
+}
+
+function isZod(schema: unknown): schema is ZodSchema {
+  return isObject(schema) && "_zod" in schema;
 }
 
 function toParameters(schema: ZodSchema): JsonObject {

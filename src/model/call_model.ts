@@ -34,8 +34,9 @@ interface Outcome<Value> {
 export async function callModel<Value>(call: ModelCall<Value>): Promise<Answer<Value>> {
   const scope = modelScope.getStore();
   if (scope === undefined) return (await sendLive(call, undefined)).answer;
+  let place: number | void;
   try {
-    scope.beginCall();
+    place = scope.beginCall();
   } catch (refusal) {
     return await refuse(scope, refusal);
   }
@@ -55,7 +56,7 @@ export async function callModel<Value>(call: ModelCall<Value>): Promise<Answer<V
       ...(retries ? { retries } : {}),
       ...(cacheHit ? { cache_hit: true } : {}),
       duration_ms: durationMs,
-    });
+    }, place);
     return answer;
   } catch (error) {
     if (endsTheWork(error) && !scope.signal.aborted) scope.report(error);

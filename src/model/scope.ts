@@ -11,9 +11,9 @@ export interface ModelScope {
   /** The cache, pacing and cap that the whole batch shares. */
   readonly controls: Controls | undefined;
   /** Call before each request. It throws if the work has ended or has no steps left. */
-  beginCall(): void;
-  /** Call after each reply, with how long it took. */
-  recordCall(call: Omit<ModelCallEvent, "type" | "start_ms">): void;
+  beginCall(): number | void;
+  /** Call after each reply, with how long it took, and the place that `beginCall` gave it, if any. */
+  recordCall(call: Omit<ModelCallEvent, "type" | "start_ms">, place?: number | void): void;
   /** Waits with the time limit's clock stopped: for pacing and backoff. */
   offClock<T>(waiting: Promise<T>): Promise<T>;
   /**

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { defineAgent, defineTool, digest, run, toCases, z } from "../../mod.ts";
+import { defineAgent, defineModel, defineTool, digest, run, toCases, z } from "../../mod.ts";
 import { add, sleep, trialOf } from "./_trial.ts";
 
 const sum = async (ctx) => `It is ${JSON.stringify(await ctx.call("add", { a: 2, b: 3 }))}`;
@@ -314,4 +314,84 @@ Deno.test("an injection is flagged and still reaches the agent", async () => {
     ),
     [],
   );
+});
+
+Deno.test("a tool written as for another library is refused, not left open to any arguments", () => {
+  const slips = [
+    [{ parameters: z.object({ a: z.number() }) }, /write "input", not "parameters"/],
+    [{ inputSchema: { type: "object" } }, /write "input", not "inputSchema"/],
+    [{ input: { a: z.number() } }, /such as z\.object/],
+    [{ input: { safeParse() {} } }, /zod 4/],
+    [{ output: { type: "number" } }, /its output must be/],
+    [{ readonly: true }, /readOnly/],
+    [{ check: async () => await undefined }, /cannot be async/],
+  ];
+  for (const [slip, message] of slips) {
+    assert.throws(() => defineTool({ name: "t", description: "", run: () => 1, ...slip }), message);
+  }
+  assert.deepEqual(defineTool({ ...add, name: "sum" }).parameters, add.parameters);
+});
+
+Deno.test("an event of the wrong form fails its trial, and is not stored for readers to trip on", async () => {
+  const slips = [
+    [{ type: "plan", text: "Add." }, /plan event: its steps must be a list/],
+    [{ type: "tool_call", name: "add" }, /its tool must be text/],
+    [{ type: "tool_call", tool: "add", error: new Error("no") }, /its error must be text/],
+    [{ type: "model_call", model: "m", input_tokens: 1.5 }, /input_tokens must be a whole/],
+    [{ type: "model_call", model: "m", cost_usd: -1 }, /cost_usd must be a number from 0/],
+    [{ type: "thougt", text: "" }, /did you mean "thought"/],
+    [null, /must be an object/],
+  ];
+  for (const [event, message] of slips) {
+    const trial = await trialOf((ctx) => ctx.emit(event));
+    assert.equal(trial.failure_class, "AGENT_ERROR");
+    assert.match(trial.error, message);
+    assert.deepEqual(trial.events.map(({ type }) => type), ["message", "end"]);
+  }
+});
+
+Deno.test("a stream is not taken for the answer {}", async () => {
+  const streams = [() => new Response("5"), () => new Response("5").body, async function* () {
+    yield "5";
+  }];
+  for (const agent of streams) assert.match((await trialOf(agent)).error, /returned a stream/);
+});
+
+Deno.test("a result of an earlier turn is given whole again, unless the same chat read it", async () => {
+  const page = "word ".repeat(40);
+  const options = { tools: [counted({ run: () => page })], ablation: "full" };
+  const lastOf = async (reader) => {
+    const agent = async (ctx) => (await ctx.observe("flaky", {}, reader)).text;
+    return (await trialOf(agent, options, { turns: ["Again."] })).answer;
+  };
+  assert.equal(await lastOf(undefined), page);
+  assert.equal(await lastOf("chat"), "[the same as an earlier result of flaky]");
+});
+
+Deno.test("parallel model calls stand in call order, whichever reply comes first", async () => {
+  for (const waits of [[0, 5, 10], [10, 5, 0], [5, 10, 0], [10, 0, 5]]) {
+    const model = defineModel("m", async ({ maxTokens }) => {
+      await sleep(waits[maxTokens - 1]);
+      return { inputTokens: maxTokens };
+    });
+    const trial = await trialOf(({ messages }) =>
+      Promise.all([1, 2, 3].map((maxTokens) => model.chat({ messages, maxTokens })))
+    );
+    assert.deepEqual(trial.of("model_call").map((call) => call.input_tokens), [1, 2, 3]);
+  }
+});
+
+Deno.test("a note that cuts an error short keeps no part of a secret", async () => {
+  const password = "correct-horse-battery-staple";
+  const tool = counted({
+    readOnly: true,
+    run: () => Promise.reject(new Error(`${"no ".repeat(60)}${password} is wrong`)),
+  });
+  const trial = await trialOf((ctx) => ctx.call("flaky"), {
+    ...RETRY,
+    tools: [tool],
+    secrets: { password },
+  });
+  assert.match(trial.of("layer")[0].detail, /no no …$/);
+  assert.doesNotMatch(trial.transcript_json, /correct/);
 });
