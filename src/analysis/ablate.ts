@@ -8,6 +8,7 @@ import type { Agent } from "../harness/agent.ts";
 import { type Ablation, LAYERS } from "../harness/options.ts";
 import { refusal } from "../input/errors.ts";
 import { unknownName } from "../input/nearest.ts";
+import { localLedger } from "../model/controls.ts";
 import type { RunOptions } from "../run/options.ts";
 import type { Evaluator } from "../score/evaluator.ts";
 import type { IntervalOptions } from "../stats/interval.ts";
@@ -73,14 +74,17 @@ export async function ablate(
   const agents = [agent].flat();
   const profiles = profilesFor(layers, Object.keys(variants));
   const ablation = layers.length > 0 ? "full" : rest.ablation;
-  // One sweep in the store, so that `latest` is the whole study.
-  const shared = { ...rest, sweep: newSweep() };
+  // One sweep in the store, so that `latest` is the whole study, and one cap on it all.
+  const shared = { ...rest, sweep: newSweep(), ledger: localLedger() };
   const baseline: Arm = { cases, agents, options: { ...shared, ablation, ablations: undefined } };
   const own = Object.entries(variants).map(([name, variant]) =>
     applyVariant(baseline, name, variant)
   );
 
   // Whatever can be refused is refused before anything is spent.
+  if (own.length > 0 && rest.queue !== undefined) {
+    throw refusal("ablate", ["workers do not have your variants. Try those without a queue"]);
+  }
   requireColumns(cases, "cases", Object.keys(CASE_COLUMNS));
   const empty = toFrame(VERDICT_COLUMNS, [], userColumns(cases.head(0), CASE_COLUMNS));
   const measuring = {

@@ -6,13 +6,12 @@ import { toVerdictRow } from "../score/verdict.ts";
 import type { Layer, TrialEvent } from "../trial/event.ts";
 import type { Arm } from "./ablate_variants.ts";
 
-/** Runs one arm after another, as one piece of work: under one cap, and until the first stop. */
+/** Runs one arm after another, until the first stop. */
 export class Study {
   /** Each act of a layer in the trials of the full profile, by trial id. */
   readonly acts = new Map<string, Layer[]>();
   stopped = false;
   readonly #evaluators: readonly Evaluator[] | undefined;
-  readonly #spent = { tokens: 0, usd: 0 };
 
   constructor(evaluators: readonly Evaluator[] | undefined) {
     this.#evaluators = evaluators;
@@ -32,23 +31,11 @@ export class Study {
   }
 
   async run({ cases, agents, options }: Arm): Promise<DataFrame> {
-    const { tokens, usd } = options.cap ?? {};
-    const left = (limit: number | undefined, spent: number): number | undefined =>
-      limit && Math.max(limit - spent, Number.MIN_VALUE);
     const verdicts = await execute({
       cases,
       agents,
       evaluators: this.#evaluators,
-      options: {
-        ...options,
-        cap: options.cap &&
-          { tokens: left(tokens, this.#spent.tokens), usd: left(usd, this.#spent.usd) },
-        onTrial: (trial, scores) => {
-          this.#spent.tokens += (trial.input_tokens ?? 0) + (trial.output_tokens ?? 0);
-          for (const { cost_usd } of [trial, ...scores]) this.#spent.usd += cost_usd ?? 0;
-          return options.onTrial?.(trial, scores);
-        },
-      },
+      options,
       keep: {
         schema: VERDICT_COLUMNS,
         row: (trial, verdict, planned) => {

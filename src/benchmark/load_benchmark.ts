@@ -17,7 +17,7 @@ import { BenchmarkFile } from "./benchmark_file.ts";
 import { listBenchmarks, readBundled } from "./bundled.ts";
 import { chooseTools } from "./choose_tools.ts";
 import type { GateRules } from "./gate_rules.ts";
-import { BUILTIN_REGISTRY, loadRegistry, type Registry } from "./registry.ts";
+import { BUILTIN_REGISTRY, loadModule, type Registry } from "./registry.ts";
 
 /** What one benchmark file holds. Spread it into the options of `sweep`, `evaluate` or `ablate`. */
 export interface Benchmark {
@@ -87,7 +87,7 @@ export async function loadBenchmark(
   const base = options.registry ?? BUILTIN_REGISTRY;
   const registry = await file.at(
     ["module"],
-    () => module ? loadRegistry(source.locate(module), base) : base,
+    async () => module ? (await loadModule(source.locate(module), base)).registry : base,
   );
   const cases = await file.at(["dataset"], () => source.cases(dataset));
   const offline = await file.at(["records"], () => records ? source.tools(records) : undefined);

@@ -96,9 +96,13 @@ function withoutOptions(evaluator: Evaluator): EvaluatorFactory {
 }
 
 /** Imports a user's module, which runs it, and adds its exports to a registry. */
-export async function loadRegistry(path: string, base?: Registry): Promise<Registry> {
+export async function loadModule(
+  path: string,
+  base?: Registry,
+): Promise<{ exported: Record<string, unknown>; registry: Registry }> {
   try {
-    return extendRegistry(await import(pathToFileURL(resolve(path)).href), base);
+    const exported = await import(pathToFileURL(resolve(path)).href);
+    return { exported, registry: extendRegistry(exported, base) };
   } catch (error) {
     throw refusal(`load the module ${path}`, [
       messageOf(error).replace(/^Cannot use this module:\s/, ""),

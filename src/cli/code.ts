@@ -1,10 +1,10 @@
-import { resolve } from "node:path";
-import { pathToFileURL } from "node:url";
 import type { AgentFactory } from "../agent/builtin_agent.ts";
 import { simulatedModel } from "../agent/simulated/simulated_model.ts";
+import type { Variant } from "../analysis/ablate_variants.ts";
 import {
   BUILTIN_REGISTRY,
   extendRegistry,
+  loadModule,
   type Registry,
   resolveAgent,
 } from "../benchmark/registry.ts";
@@ -64,13 +64,11 @@ export async function loadCode(args: Args): Promise<Code> {
     ]
   ) {
     await readBytes(path);
-    const exported = await import(pathToFileURL(resolve(path)).href).catch((error) => {
-      throw new InputError(`Cannot load ${path}: ${messageOf(error)}`);
-    });
+    const { exported, registry } = await loadModule(path, code.registry);
     code.exports.set(path, exported);
-    code.registry = extendRegistry(exported, code.registry);
+    code.registry = registry;
     for (const key of ["hooks", "conductor", "secrets", "redact"] as const) {
-      if (key in exported) code.options[key] = exported[key];
+      if (key in exported) Object.assign(code.options, { [key]: exported[key] });
     }
   }
   return code;
@@ -100,6 +98,16 @@ export function exportedEvaluators({ exports }: Code): Evaluator[] {
   const values = [...exports.values()].flatMap((exported) => Object.values(exported).flat());
   return [...new Set(values)].filter((value): value is Evaluator =>
     typeof (value as Evaluator)?.evaluate === "function"
+  );
+}
+
+/** The `variants` that the modules export, and one for each `--without`. */
+export function namedVariants(args: Args, { exports }: Code): Record<string, Variant> {
+  const tools = args.list("without") ?? [];
+  return Object.assign(
+    {},
+    ...[...exports.values()].map(({ variants }) => variants),
+    ...tools.map((tool) => ({ [`without_${tool}`]: { withoutTools: [tool] } })),
   );
 }
 
@@ -135,8 +143,7 @@ function agentsOf(
 ): Agent[] {
   const empty: Registry = { tools: {}, evaluators: {}, agents: {} };
   const given = exported.default;
-  const made = typeof given === "function" ? given(given.length > 0 ? model() : undefined) : given;
-  if (made instanceof Promise) made.catch(() => {});
+  const made = typeof given === "function" ? make(path, given, model) : given;
   const [byDefault, byName] = [{ made }, exported].map((values) => extendRegistry(values, empty));
   const registry = Object.keys(byDefault.agents).length > 0 ? byDefault : byName;
   const agents = Object.keys(registry.agents).map((name) => resolveAgent(name, model, registry));
@@ -144,6 +151,22 @@ function agentsOf(
   throw new InputError(
     `Cannot use ${path}: it exports no agent. Write: export default defineAgent("mine", (ctx) => …)`,
   );
+}
+
+/** Calls a module's default export, which may well be some other function than it should be. */
+function make(path: string, factory: CallableFunction, model: () => unknown): unknown {
+  const given = factory.length > 0 ? model() : undefined;
+  try {
+    const made = factory(given);
+    if (made instanceof Promise) made.catch(() => {});
+    return made;
+  } catch (error) {
+    if (error instanceof InputError) throw error;
+    throw new InputError(
+      `Cannot use ${path}: its default export, taken for a function from a model to an agent, ` +
+        `threw: ${messageOf(error)}. To make an agent of a function, use defineAgent`,
+    );
+  }
 }
 
 function toModel(

@@ -9,7 +9,7 @@ import type { Agent } from "../harness/agent.ts";
 import { InputError } from "../input/errors.ts";
 import { readText } from "../input/text.ts";
 import { loadRun } from "../run/load_run.ts";
-import type { RunOptions } from "../run/options.ts";
+import type { Provenance, RunOptions } from "../run/options.ts";
 import { automatic } from "../score/automatic.ts";
 import type { Evaluator } from "../score/evaluator.ts";
 import {
@@ -70,10 +70,33 @@ export interface Experiment {
   options: RunOptions;
   /** Undefined for a plain file of cases. */
   benchmark: Benchmark | undefined;
+  code: Code;
 }
 
 /** The benchmark of a command that names none. */
 export const DEFAULT_TARGET = "react";
+
+/** The flags that `repro` needs, to load the same code and cases again. */
+const KEPT = [
+  "agent",
+  "model",
+  "module",
+  "category",
+  "tag",
+  "id",
+  "limit",
+  "without",
+  "replay",
+  "cache",
+  "strict-cache",
+  ...Object.keys(FILE_FLAGS),
+];
+
+/** What a manifest keeps of the command that made it. */
+export function commandOf(args: Args, target: string): Provenance["command"] {
+  const given = KEPT.filter((flag) => args.has(flag));
+  return { target, flags: Object.fromEntries(given.map((flag) => [flag, args.all(flag)])) };
+}
 
 /** The options that {@link CONTROL_FLAGS} give. */
 export function controlOptions(args: Args): RunOptions {
@@ -149,6 +172,7 @@ export async function loadExperiment(
     evaluators,
     options,
     benchmark,
+    code,
     get agents(): Agent[] {
       return agents ??= namedAgents(args, known, benchmark?.agent ?? "react", all);
     },

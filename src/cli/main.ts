@@ -4,6 +4,7 @@
  * @module
  */
 import { parseArgs } from "node:util";
+import { ASSIZE_VERSION } from "../identity/version.ts";
 import { InputError, messageOf } from "../input/errors.ts";
 import { unknownName } from "../input/nearest.ts";
 import { InfrastructureError, StopError } from "../work/errors.ts";
@@ -70,6 +71,11 @@ function parse(
 
 async function dispatch([name, ...argv]: readonly string[], signal: AbortSignal): Promise<number> {
   if (name === undefined) throw new InputError(overview());
+  if (name === "help" && argv.length > 0) return await dispatch([argv[0], "--help"], signal);
+  if (name === "--version") {
+    Args.write(ASSIZE_VERSION);
+    return EXIT.done;
+  }
   if (["help", "--help", "-h"].includes(name)) {
     Args.write(overview());
     return EXIT.done;

@@ -1,7 +1,7 @@
 import { summarize } from "../analysis/summarize.ts";
 import { toRows } from "../frame/columns.ts";
 import type { DataFrame } from "../frame/data_frame.ts";
-import { excerpt } from "../input/errors.ts";
+import { excerpt, InputError } from "../input/errors.ts";
 import type { VerdictRow } from "../trial/trial.ts";
 import type { StopError } from "../work/errors.ts";
 import { type Args, EXIT } from "./command.ts";
@@ -16,7 +16,7 @@ export function printVerdicts(
   stop: StopError | undefined,
 ): number {
   const summary = summarize(verdicts);
-  const rows = toRows<Pick<VerdictRow, typeof FIELDS[number]>>(verdicts, "verdicts", FIELDS);
+  const rows = rowsOf(verdicts);
   const anyUnknown = rows.some(({ passed }) => passed === null);
   args.print(
     summary,
@@ -31,6 +31,12 @@ export function printVerdicts(
   for (const [failure, { length, 0: first }] of causes.slice(0, CAUSES_SHOWN)) {
     args.say(`${length} × ${failure}, such as: ${excerpt(first.error!.replace(/\s+/g, " "), 240)}`);
   }
+  return conclude(args, verdicts, stop);
+}
+
+/** Says whether the model was simulated and why the work stopped, and gives the exit code. */
+export function conclude(args: Args, verdicts: DataFrame, stop: StopError | undefined): number {
+  const rows = rowsOf(verdicts);
   if (rows.some(({ model }) => model?.startsWith("simulated"))) {
     args.say(
       "\nThe model is simulated: these figures show the method, and say nothing of any real model.",
@@ -41,4 +47,15 @@ export function printVerdicts(
   return stop || outage || rows.every(({ passed }) => passed === null)
     ? EXIT.unmeasured
     : EXIT.done;
+}
+
+function rowsOf(verdicts: DataFrame): Pick<VerdictRow, typeof FIELDS[number]>[] {
+  return toRows(verdicts, "verdicts", FIELDS);
+}
+
+/** The file that `--chart` names, checked before anything is spent. */
+export function chartPath(args: Args): string | undefined {
+  const path = args.text("chart");
+  if (path === undefined || /\.svg$/i.test(path)) return path;
+  throw new InputError("--chart takes a path that ends in .svg");
 }

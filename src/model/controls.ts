@@ -111,10 +111,15 @@ export class Controls {
   }
 }
 
+/** An option of calls that are one piece of work, so that one cap and one pace hold for them all. */
+export interface SharedLedger {
+  ledger?: Ledger;
+}
+
 /** Opens the controls that the options ask for, if any. */
 export function openControls(
-  options: ControlOptions & RedactionOptions,
-  ledger?: Ledger,
+  options: ControlOptions & RedactionOptions & SharedLedger,
+  ledger: Ledger | undefined = options.ledger,
 ): Controls | undefined {
   const { cache, requestsPerMinute, cap } = options;
   if (cache === undefined && requestsPerMinute === undefined && cap === undefined) return undefined;

@@ -39,7 +39,11 @@ Deno.test("a user's agent and spreadsheet are run, scored again, listed and repr
     4,
     0.5,
   ]);
-  assert.equal((await json(0, "score", "first", "--evaluator", "answer"))[0].pass_rate, 0.75);
+  const scored = await assize(["score", "first", "--evaluator", "answer", "--json"], {
+    cwd: dir.path,
+  });
+  assert.deepEqual([scored.code, JSON.parse(scored.stdout)[0].pass_rate], [0, 0.75]);
+  assert.match(scored.stderr, /no longer decide a verdict: short\./);
   const [[status], [again]] = await Promise.all([
     json(0, "status", "first"),
     json(0, "repro", "first"),
@@ -59,6 +63,7 @@ Deno.test("bad usage is one clear message and exit 2, and nothing is stored", as
     '{"id":"a","task":"x"}\n{"id":"a","task":"y"}\n',
   );
   Deno.writeTextFileSync(`${dir.path}/plain.jsonl`, '{"task":"x"}\n');
+  Deno.writeTextFileSync(`${dir.path}/plain.js`, "export default (ctx) => ctx.task.trim();");
   const mistakes = [
     [["runn"], /did you mean "run"/],
     [["run", "--seedz", "2"], /did you mean "seeds"/],
@@ -70,6 +75,10 @@ Deno.test("bad usage is one clear message and exit 2, and nothing is stored", as
     [["run", "--model", "antropic:x"], /did you mean "anthropic"/],
     [["run", `${dir.path}/plain.jsonl`], /without a model/],
     [["run", "react", `${dir.path}/twice.jsonl`], /twice\.jsonl: line 2 repeats id "a" of line 1/],
+    [["run", "react", "react"], /two targets are named "react"/],
+    [["run", "react", "swarm", "--max-tokens", "9", "--queue", "redis://127.0.0.1:1"], /one cap/],
+    [["run", "--agent", `${dir.path}/plain.js`], /default export.*use defineAgent/],
+    [["ablate", "--without", "search", "--queue", "redis://127.0.0.1:1"], /your variants/],
     [["score"], /has no runs/],
     [["worker"], /needs --queue/],
   ];
@@ -104,4 +113,40 @@ Deno.test("a missing key is exit 2, and an outage is exit 3", async () => {
   assert.deepEqual([keyless.code, down.code], [2, 3]);
   assert.match(keyless.stderr, /^[^\n]*ANTHROPIC_API_KEY[^\n]*\n$/);
   assert.match(down.stdout, /2 × INFRASTRUCTURE_FAILURE, such as: no database/);
+});
+
+Deno.test("one cap holds over all the targets of a command", async () => {
+  using dir = tempDir();
+  const write = (name, text) => Deno.writeTextFileSync(`${dir.path}/${name}`, text);
+  write(
+    "agent.ts",
+    `import { defineAgent, defineModel } from "@assize/evals";
+const model = defineModel("ten", () => ({ content: "2", inputTokens: 7, outputTokens: 3 }));
+export default defineAgent("mine", async ({ messages }) => (await model.chat({ messages })).message.content);`,
+  );
+  for (const name of ["a.csv", "b.csv"]) write(name, "task,expected\n1 + 1?,2\n4 / 2?,2\n");
+  const line = "run a.csv b.csv --agent agent.ts --max-tokens 30 --concurrency 1 --json";
+  const { code, stdout } = await assize(line.split(" "), { cwd: dir.path });
+  assert.deepEqual([code, JSON.parse(stdout).map(({ n }) => n)], [3, [2, 1]]);
+});
+
+Deno.test("an ablation study is reproduced, variants too, and scored again as its benchmark says", async () => {
+  using dir = tempDir();
+  const said = async (line) => {
+    const { code, stdout, stderr } = await assize([...line.split(" "), "--json"], {
+      cwd: dir.path,
+    });
+    assert.equal(code, 0, stderr);
+    return { rows: JSON.parse(stdout), stderr };
+  };
+  await said("ablate react --limit 6 --layers retry --without search");
+  const { rows } = await said("repro");
+  assert.deepEqual(rows.map((row) => `${row.agent} ${row.ablation} ${row.reproduced}`), [
+    "react full true",
+    "react no_retry true",
+    "react/without_search full true",
+  ]);
+  const { stderr } = await said("score");
+  assert.match(stderr, /Scored by .*grounded/);
+  assert.doesNotMatch(stderr, /no longer/);
 });

@@ -1,13 +1,12 @@
-import pl from "nodejs-polars";
 import { ablate } from "../../analysis/ablate.ts";
-import type { Variant } from "../../analysis/ablate_variants.ts";
-import { InputError } from "../../input/errors.ts";
 import { plotAblation } from "../../plot/plot_ablation.ts";
+import type { Provenance } from "../../run/options.ts";
 import type { Layer } from "../../trial/event.ts";
 import type { StopError } from "../../work/errors.ts";
-import { loadCode } from "../code.ts";
-import { type Args, type Command, EXIT } from "../command.ts";
-import { EXPERIMENT_FLAGS, loadExperiment } from "../experiment.ts";
+import { namedVariants } from "../code.ts";
+import type { Command } from "../command.ts";
+import { commandOf, DEFAULT_TARGET, EXPERIMENT_FLAGS, loadExperiment } from "../experiment.ts";
+import { chartPath, conclude } from "../verdicts.ts";
 
 const { ablation: _, ...RUN_FLAGS } = EXPERIMENT_FLAGS;
 
@@ -28,17 +27,17 @@ export const command: Command = {
     chart: { value: "FILE", help: "Save a chart of the effects on the first measure, as SVG" },
   },
   async run(args): Promise<number> {
-    const chart = args.text("chart");
-    if (chart !== undefined && !/\.svg$/i.test(chart)) {
-      throw new InputError("--chart takes a path that ends in .svg");
-    }
-    const { cases, agents, evaluators, options } = await loadExperiment(args);
+    const chart = chartPath(args);
+    const [target = DEFAULT_TARGET] = args.positionals;
+    const { cases, agents, evaluators, options, code } = await loadExperiment(args, target);
+    const provenance: Provenance = { command: commandOf(args, target) };
     const by = args.list("by") ?? [], measures = args.list("measures");
     let stop: StopError | undefined;
     const { effects, verdicts } = await ablate(cases, agents, evaluators, {
       ...options,
+      ...provenance,
       layers: args.list("layers")?.filter((layer) => layer !== "none") as Layer[] | undefined,
-      variants: await variantsOf(args),
+      variants: namedVariants(args, code),
       measures,
       by,
       onStop: (told) => stop ??= told,
@@ -51,28 +50,11 @@ export const command: Command = {
     if (unknown > 0) {
       args.say(`${unknown} of ${verdicts.height} verdicts are unknown, and left out.`);
     }
-    if (agents.some(({ model }) => model?.name.startsWith("simulated"))) {
-      args.say(
-        "The model is simulated: these figures show the method, and say nothing of any real model.",
-      );
-    }
+    const exit = conclude(args, verdicts, stop);
     if (chart !== undefined && effects.height > 0) {
       await plotAblation(effects, { measure: measures?.[0] }).save(chart);
       args.say(`The chart is in ${chart}.`);
     }
-    if (stop) console.error(stop.message);
-    const outages = verdicts.filter(pl.col("failure_class").eq(pl.lit("INFRASTRUCTURE_FAILURE")));
-    return stop || outages.height > 0 || unknown === verdicts.height ? EXIT.unmeasured : EXIT.done;
+    return exit;
   },
 };
-
-/** The `variants` that the user's modules export, and one for each `--without`. */
-async function variantsOf(args: Args): Promise<Record<string, Variant>> {
-  const { exports } = await loadCode(args);
-  return Object.assign(
-    {},
-    ...[...exports.values()].map(({ variants }) => variants),
-    ...args.list("without")?.map((tool) => ({ [`without_${tool}`]: { withoutTools: [tool] } })) ??
-      [],
-  );
-}

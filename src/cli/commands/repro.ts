@@ -1,15 +1,16 @@
 import pl from "nodejs-polars";
+import { applyVariant } from "../../analysis/ablate_variants.ts";
+import { listBenchmarks } from "../../benchmark/bundled.ts";
+import { loadBenchmark } from "../../benchmark/load_benchmark.ts";
 import { toRows } from "../../frame/columns.ts";
 import type { DataFrame } from "../../frame/data_frame.ts";
 import { InputError } from "../../input/errors.ts";
-import { loadBenchmark } from "../../benchmark/load_benchmark.ts";
 import { repro } from "../../run/repro.ts";
 import { REDACTED } from "../../security/redact.ts";
 import { findRuns, type StoredRun } from "../../store/runs.ts";
-import { AGENT_FLAGS, EVALUATOR_FLAGS, loadCode, namedAgents } from "../code.ts";
+import { AGENT_FLAGS, EVALUATOR_FLAGS, loadCode, namedAgents, namedVariants } from "../code.ts";
 import { type Args, type Command, EXIT } from "../command.ts";
 import { CONTROL_FLAGS, controlOptions, loadExperiment } from "../experiment.ts";
-import { listBenchmarks } from "../../benchmark/bundled.ts";
 
 /** `assize repro`. */
 export const command: Command = {
@@ -44,7 +45,7 @@ export const command: Command = {
 
 /** A run that a command made says which code and cases it had. For any other, the flags must. */
 async function again(run: StoredRun, given: Args): Promise<DataFrame> {
-  const { command, benchmark, settings } = run.manifest;
+  const { command, agent, benchmark, settings } = run.manifest;
   const { store } = given;
   if (settings === undefined) {
     throw new InputError(`Cannot run ${run.id} again: it was imported, not run here`);
@@ -54,12 +55,15 @@ async function again(run: StoredRun, given: Args): Promise<DataFrame> {
     if (args.all("model").some((spec) => REDACTED.test(spec))) {
       throw new InputError(`Cannot run ${run.id} again: its model's URL held a key. Give --model`);
     }
-    const { cases, agents, options } = await loadExperiment(args, command.target);
+    const experiment = await loadExperiment(args, command.target);
+    const variant = Object.entries(namedVariants(args, experiment.code))
+      .find(([name]) => agent.endsWith(`/${name}`));
+    const { cases, agents, options } = variant ? applyVariant(experiment, ...variant) : experiment;
     return await repro(run.id, agents, { ...options, cases, store });
   }
   if (!given.has("agent")) {
     throw new InputError(
-      `Cannot run ${run.id} again: it was made in code. Give --agent, a module that exports its agent and tools`,
+      `Cannot run ${run.id} again: neither run nor ablate made it. Give --agent, a module that exports its agent and tools`,
     );
   }
   const code = await loadCode(given);

@@ -1,6 +1,7 @@
 import pl from "nodejs-polars";
 import type { DataFrame } from "../../frame/data_frame.ts";
 import { InputError } from "../../input/errors.ts";
+import { localLedger, type SharedLedger } from "../../model/controls.ts";
 import { plotPassRate } from "../../plot/plot_pass_rate.ts";
 import { evaluate } from "../../run/evaluate.ts";
 import type { Provenance } from "../../run/options.ts";
@@ -8,28 +9,13 @@ import { newSweep } from "../../store/manifest.ts";
 import type { StopError } from "../../work/errors.ts";
 import type { Command } from "../command.ts";
 import {
+  commandOf,
   DEFAULT_TARGET,
   type Experiment,
   EXPERIMENT_FLAGS,
   loadExperiment,
 } from "../experiment.ts";
-import { FILE_FLAGS } from "../file_flags.ts";
-import { printVerdicts } from "../verdicts.ts";
-
-/** The flags that `repro` needs, to load the same code and cases again. */
-const KEPT = [
-  "agent",
-  "model",
-  "module",
-  "category",
-  "tag",
-  "id",
-  "limit",
-  "replay",
-  "cache",
-  "strict-cache",
-  ...Object.keys(FILE_FLAGS),
-];
+import { chartPath, printVerdicts } from "../verdicts.ts";
 
 /** `assize run`. */
 export const command: Command = {
@@ -40,22 +26,17 @@ export const command: Command = {
     chart: { value: "FILE", help: "Save a chart of the pass rates, as SVG" },
   },
   async run(args): Promise<number> {
-    const chart = args.text("chart");
-    if (chart !== undefined && !/\.svg$/i.test(chart)) {
-      throw new InputError("--chart takes a path that ends in .svg");
-    }
+    const chart = chartPath(args);
     const targets = args.positionals.length > 0 ? args.positionals : [DEFAULT_TARGET];
     const experiments: Experiment[] = [];
     for (const target of targets) experiments.push({ ...await loadExperiment(args, target) });
-    const flags = Object.fromEntries(
-      KEPT.filter((flag) => args.has(flag)).map((flag) => [flag, args.all(flag)]),
-    );
-    const sweep = newSweep();
+    checkTogether(experiments);
+    const shared: Provenance & SharedLedger = { sweep: newSweep(), ledger: localLedger() };
     const frames: DataFrame[] = [];
     // After a stop, the later targets are still entered in the store, so that they show as unrun.
     let stop: StopError | undefined;
     for (const [index, { cases, agents, evaluators, options }] of experiments.entries()) {
-      const provenance: Provenance = { sweep, command: { target: targets[index], flags } };
+      const provenance: Provenance = { ...shared, command: commandOf(args, targets[index]) };
       frames.push(
         await evaluate(cases, agents, evaluators, {
           ...options,
@@ -68,7 +49,7 @@ export const command: Command = {
     const verdicts = pl.concat(frames, { how: "diagonal" });
     const code = printVerdicts(args, verdicts, stop);
     args.say(`Stored in ${args.store}, as "${args.text("label") ?? "latest"}".`);
-    if (chart !== undefined) {
+    if (chart !== undefined && verdicts.height > 0) {
       const byCategory = verdicts.getColumn("category").nullCount() === 0 && targets.length === 1 &&
         experiments[0].agents.length === 1 && !args.has("ablation");
       await plotPassRate(
@@ -80,3 +61,18 @@ export const command: Command = {
     return code;
   },
 };
+
+/** Refuses targets that cannot be one sweep. */
+function checkTogether(experiments: readonly Experiment[]): void {
+  const names = experiments.map(({ options }) => options.benchmark);
+  const twice = names.find((name, index) => names.indexOf(name) < index);
+  if (twice !== undefined) {
+    throw new InputError(
+      `Cannot run: two targets are named "${twice}", and their cases could not be told apart`,
+    );
+  }
+  const { cap, queue } = experiments[0].options;
+  if (experiments.length > 1 && cap && queue) {
+    throw new InputError("Cannot hold one cap over several targets on a queue: run each by itself");
+  }
+}

@@ -1,13 +1,22 @@
+import { listBenchmarks } from "../../benchmark/bundled.ts";
 import { loadBenchmark } from "../../benchmark/load_benchmark.ts";
 import type { Case } from "../../case/case.ts";
+import { localLedger } from "../../model/controls.ts";
 import { readVerdicts } from "../../run/load_run.ts";
 import { automatic } from "../../score/automatic.ts";
+import type { Evaluator } from "../../score/evaluator.ts";
 import { scoreStored } from "../../score/score_stored.ts";
 import { readTrials } from "../../store/read_run.ts";
-import { findRuns, openRun } from "../../store/runs.ts";
+import { findRuns, openRun, type StoredRun } from "../../store/runs.ts";
 import type { StopError } from "../../work/errors.ts";
-import { EVALUATOR_FLAGS, exportedEvaluators, loadCode, namedEvaluators } from "../code.ts";
-import type { Command } from "../command.ts";
+import {
+  type Code,
+  EVALUATOR_FLAGS,
+  exportedEvaluators,
+  loadCode,
+  namedEvaluators,
+} from "../code.ts";
+import type { Args, Command } from "../command.ts";
 import { CONTROL_FLAGS, controlOptions } from "../experiment.ts";
 import { printVerdicts } from "../verdicts.ts";
 
@@ -24,31 +33,51 @@ export const command: Command = {
   async run(args): Promise<number> {
     const runs = await findRuns(args.positionals[0] ?? "latest", args.store);
     const code = await loadCode(args);
-    const texts = new Set<string>();
-    for (const run of runs) {
-      for await (const { trial } of readTrials(run)) texts.add(trial.case_json);
+    const plans: [StoredRun[], Evaluator[]][] = [];
+    for (const group of Map.groupBy(runs, ({ manifest }) => manifest.benchmark).values()) {
+      plans.push([group, await evaluatorsFor(group, args, code)]);
     }
-    const cases = [...texts].map((json): Case => JSON.parse(json));
-    const benchmark = args.has("benchmark")
-      ? await loadBenchmark(args.text("benchmark")!, code)
-      : undefined;
-    const exported = exportedEvaluators(code);
-    const evaluators = await namedEvaluators(args, code, cases) ?? benchmark?.evaluators ??
-      (exported.length > 0 ? exported : automatic(cases));
     let stop: StopError | undefined;
-    await scoreStored(runs, evaluators, {
+    const options = {
       ...code.options,
       ...controlOptions(args),
+      ledger: localLedger(),
       resume: args.has("resume"),
-      onStop: (told) => stop = told,
-    });
+      onStop: (told: StopError) => stop = told,
+    };
+    for (const plan of plans) if (!stop) await scoreStored(...plan, options);
     const scored = await Promise.all(runs.map(({ id }) => openRun(id, args.store)));
     const exit = printVerdicts(args, await readVerdicts(scored), stop);
-    args.say(
-      `Scored by ${
-        evaluators.map(({ name }) => name).join(", ") || "no evaluator"
-      }. Earlier scores are kept.`,
-    );
+    const now = decidingIn(scored);
+    const dropped = [...decidingIn(runs).difference(now)];
+    args.say(`Scored by ${[...now].join(", ") || "no evaluator"}. Earlier scores are kept.`);
+    if (dropped.length > 0) args.say(`These no longer decide a verdict: ${dropped.join(", ")}.`);
     return exit;
   },
 };
+
+function decidingIn(runs: readonly StoredRun[]): Set<string> {
+  return new Set(
+    runs.flatMap(({ manifest }) => manifest.scorings.at(-1) ?? []).map(({ name }) => name),
+  );
+}
+
+/** What the flags name; or else a bundled benchmark's own evaluators, or what `expected` selects. */
+async function evaluatorsFor(runs: StoredRun[], args: Args, code: Code): Promise<Evaluator[]> {
+  const texts = new Set<string>();
+  for (const run of runs) {
+    for await (const { trial } of readTrials(run)) texts.add(trial.case_json);
+  }
+  const cases = [...texts].map((json): Case => JSON.parse(json));
+  const named = await namedEvaluators(args, code, cases);
+  if (named) return named;
+  const given = args.text("benchmark");
+  if (given !== undefined) return (await loadBenchmark(given, code)).evaluators;
+  const exported = exportedEvaluators(code);
+  if (exported.length > 0) return exported;
+  const { command, benchmark } = runs[0].manifest;
+  const target = command?.target ?? benchmark;
+  return listBenchmarks().includes(target)
+    ? (await loadBenchmark(target)).evaluators
+    : automatic(cases);
+}

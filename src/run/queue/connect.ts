@@ -15,6 +15,7 @@ export interface QueueServer {
 }
 
 const RETRY_MS = 250;
+const PROBE_MS = 5000;
 
 /** Checks that a queue URL is well formed and that its server answers. */
 export async function connect(url: string): Promise<QueueServer> {
@@ -33,6 +34,7 @@ export async function connect(url: string): Promise<QueueServer> {
     lazyConnect: true,
     retryStrategy: () => null,
     maxRetriesPerRequest: 0,
+    commandTimeout: PROBE_MS,
   });
   let cause: unknown;
   probe.on("error", (error) => cause ??= error);

@@ -19,7 +19,8 @@ import {
   type TrialJob,
 } from "./protocol.ts";
 
-const GIVE_UP_MS = 120_000;
+/** Counted in beats and not by the clock, so that a runner that was asleep does not give up. */
+const BEATS_TO_GIVE_UP = 120;
 const BEATS_A_SEARCH = 3;
 const REPLIES_A_READ = 100;
 
@@ -46,7 +47,7 @@ export class Coordinator {
   #session = "";
   #jobs = 0;
   #beats = 0;
-  #heardAt = performance.now();
+  #unanswered = 0;
   #timer: ReturnType<typeof setInterval> | undefined;
 
   private constructor(server: QueueServer) {
@@ -115,7 +116,7 @@ export class Coordinator {
   /** Ends the session. Workers drop what is left of its jobs. */
   async close(): Promise<void> {
     clearInterval(this.#timer);
-    if (this.#redis.status === "ready") {
+    if (this.#redis.status === "ready" && this.#unanswered <= 1) {
       await this.#redis.del(...Object.values(this.#keys)).catch(() => {});
     }
     this.#server.close();
@@ -132,7 +133,7 @@ export class Coordinator {
 
   async #renew(): Promise<void> {
     await this.#redis.set(this.#keys.session, this.#session, "PX", SESSION_TTL_MS);
-    this.#heardAt = performance.now();
+    this.#unanswered = 0;
   }
 
   async #listen(): Promise<void> {
@@ -155,14 +156,15 @@ export class Coordinator {
 
   async #beat(): Promise<void> {
     const { address } = this.#server;
-    if (this.#redis.status !== "ready") {
-      if (performance.now() - this.#heardAt < GIVE_UP_MS) return;
+    // A server that hangs, or is cut off, leaves its connections looking ready.
+    if (++this.#unanswered > BEATS_TO_GIVE_UP) {
       return this.#failAll(
         new InfrastructureError(
           `Lost the queue at ${address}. Finished trials are kept: resume to run the rest`,
         ),
       );
     }
+    if (this.#redis.status !== "ready") return;
     await this.#renew();
     if (++this.#beats % BEATS_A_SEARCH !== 0) return;
     for (const { id = "", failedReason } of await this.#queue.getFailed(0, 1000)) {

@@ -15,7 +15,7 @@ import { describeDrift, drift } from "../../identity/drift.ts";
 import type { VersionBundle } from "../../identity/version.ts";
 import { InputError, messageOf } from "../../input/errors.ts";
 import { openControls } from "../../model/controls.ts";
-import { createRedactor } from "../../security/redact.ts";
+import { createRedactor, type RedactionOptions } from "../../security/redact.ts";
 import { StopError } from "../../work/errors.ts";
 import { type Batch, newBatch } from "../../work/schedule.ts";
 import { environmentVersion } from "../environment_version.ts";
@@ -33,7 +33,7 @@ import {
 } from "./protocol.ts";
 
 /** The code that a worker has, which must be the coordinator's. Settings come with the work. */
-export interface WorkerOptions {
+export interface WorkerOptions extends RedactionOptions {
   /** The agents that it can run. */
   agents: readonly Agent[];
   /** Their tools. */
@@ -70,13 +70,14 @@ interface OpenSession {
  * ```
  */
 export async function runWorker(url: string, options: WorkerOptions): Promise<void> {
-  const { concurrency = 8, signal = new AbortController().signal } = options;
+  const { secrets, redact, concurrency = 8, signal = new AbortController().signal } = options;
   if (!Number.isInteger(concurrency) || concurrency < 1) {
     throw new InputError(`concurrency must be a whole number from 1, and is ${concurrency}`);
   }
+  // The runner applies `redact` to each trial, and twice might not give the same text.
+  const redactor = createRedactor({ secrets });
   const server = await connect(url);
   const redis = server.open();
-  const redactor = createRedactor();
   const environment = await environmentVersion();
   const sessions = new Map<string, OpenSession>();
 
@@ -84,7 +85,10 @@ export async function runWorker(url: string, options: WorkerOptions): Promise<vo
     const text = sessions.has(id) ? null : await redis.get(keysOf(id).session);
     if (text !== null && !sessions.has(id)) {
       const session: Session = JSON.parse(text);
-      const controls = openControls(session.controls, sharedLedger(redis, id));
+      const controls = openControls(
+        { ...session.controls, secrets, redact },
+        sharedLedger(redis, id),
+      );
       sessions.set(id, {
         batch: newBatch(),
         setups: setUp(session, options, { controls, environment }),
@@ -181,7 +185,9 @@ async function setUp(
       return { setup, changes };
     }).sort((a, b) => a.changes.length - b.changes.length);
     const [nearest] = differences;
-    if (nearest?.changes.length === 0) return { ...nearest.setup, seed, profile, limits, faults };
+    if (nearest?.changes.length === 0) {
+      return { ...nearest.setup, seed, profile, limits: Object.freeze(limits), faults };
+    }
     const cause = nearest
       ? `it differs from this run in ${describeDrift(nearest.changes)}`
       : `it has no agent "${name}"`;
