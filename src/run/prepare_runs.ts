@@ -1,5 +1,4 @@
 import type { z } from "zod";
-import type { Case } from "../case/case.ts";
 import { toProfile } from "../harness/ablation.ts";
 import type { Agent, AgentPlan } from "../harness/agent.ts";
 import {
@@ -11,7 +10,7 @@ import {
 import { toRecordings } from "../harness/replay.ts";
 import type { Setup, Toolbox } from "../harness/setup.ts";
 import { missingTools, toolbox } from "../harness/toolbox.ts";
-import { refusal } from "../input/errors.ts";
+import { refusal, warn } from "../input/errors.ts";
 import { nearest, unknownName } from "../input/nearest.ts";
 import { describeIssues } from "../input/problems.ts";
 import { type Controls, prepareUnder } from "../model/controls.ts";
@@ -78,6 +77,10 @@ function checkOptions(agents: readonly Agent[], options: RunOptions): void {
       ? [unknownName("option", key, [near])]
       : [];
   });
+  for (const key of Object.keys(options.hooks ?? {})) {
+    const near = nearest(key, ["setUp", "snapshot", "tearDown"], 2);
+    if (near !== null && near !== key) problems.push(`hooks: ${unknownName("hook", key, [near])}`);
+  }
   if (!Array.isArray(agents) || agents.length === 0) {
     problems.push("there are no agents, so nothing would run");
   } else if (agents.some((agent) => typeof agent?.run !== "function")) {
@@ -147,8 +150,16 @@ export async function prepareRuns(
     const all = toolbox([...tools, ...agent.tools?.filter(({ name }) => !shared.has(name)) ?? []]);
     refuseIf([
       ...cases.namingTools.flatMap((testCase) => missingTools(testCase, all)),
-      ...missingFaultTools(cases.namingTools, all, faults),
+      ...unknownTools("faults", faults?.tools ?? [], cases, all),
     ]);
+    // Only a warning, as an adapter may first meet a tool during a trial.
+    unknownTools(
+      "policy.forbidArgs",
+      policy.forbidArgs?.flatMap(({ tool }) => tool ?? []) ?? [],
+      cases,
+      all,
+    )
+      .forEach((problem) => warn(`${problem}, so that rule may guard nothing.`));
     for (const profile of profiles) {
       for (const seed of seeds) {
         setups.push({
@@ -170,17 +181,19 @@ export async function prepareRuns(
   return setups;
 }
 
-function missingFaultTools(
-  cases: readonly Case[],
+/** A problem for each name that is no tool of the run or of any case. */
+function unknownTools(
+  option: string,
+  names: readonly string[],
+  cases: CaseSource,
   all: Toolbox,
-  faults: Setup["faults"],
 ): string[] {
-  if (faults?.tools === undefined) return [];
-  const mocks = cases.flatMap(({ tools = [] }) => tools).map((tool) =>
-    typeof tool === "string" ? tool : tool.name
+  if (names.length === 0) return [];
+  const mocks = cases.namingTools.flatMap(({ tools = [] }) =>
+    tools.map((tool) => typeof tool === "string" ? tool : tool.name)
   );
   const known = new Set([...all.byName.keys(), ...mocks]);
-  return faults.tools.filter((name) => !known.has(name)).map((name) =>
-    `faults: ${unknownName("tool", name, known)}`
+  return names.filter((name) => !known.has(name)).map((name) =>
+    `${option}: ${unknownName("tool", name, known)}`
   );
 }

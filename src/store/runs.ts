@@ -109,7 +109,7 @@ export async function findRuns(ref: string, store: string = DEFAULT_STORE): Prom
 }
 
 /** Whether a damaged run was written no earlier than a sweep began. */
-function isNewer(dir: string, { manifest }: StoredRun): boolean {
+export function isNewer(dir: string, { manifest }: StoredRun): boolean {
   const written = Deno.statSync(dir).mtime?.getTime() ?? 0;
   return written >= Date.parse(manifest.sweep.slice(0, 24)) - 10;
 }

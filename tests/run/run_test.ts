@@ -180,6 +180,7 @@ Deno.test("bad input is refused before any trial", async () => {
     [cases, { timeoutMs: 1 }, /belongs in limits/],
     [cases, { allowHosts: [] }, /belongs in policy/],
     [cases, { concurency: 1 }, /did you mean "concurrency"/],
+    [cases, { hooks: { setup() {} } }, /did you mean "setUp"/],
     [cases, { ablation: "no_retries" }, /did you mean "no_retry"/],
   ];
   for (const [frame, options, message] of refused) {
