@@ -1,3 +1,4 @@
+import { SEVERITIES } from "../case/traps/trap.ts";
 import { toFrame, toRows } from "../frame/columns.ts";
 import type { DataFrame } from "../frame/data_frame.ts";
 import { refusal } from "../input/errors.ts";
@@ -54,7 +55,7 @@ export function summarizeTraps(results: DataFrame, options: SummarizeTrapsOption
   const keys = ["agent", "model", "ablation", ...split] as const;
   const groups = Map.groupBy(
     toRows<Result>(results, "trap results", [...keys, "trap", "twin", "passed", "gave_way_turn"]),
-    (row) => JSON.stringify(keys.map((key) => row[key])),
+    (row) => JSON.stringify(keys.map((key) => key === "severity" ? rankOf(row[key]) : row[key])),
   );
   const rows = [...groups.keys()].sort().map((key) => {
     const own = groups.get(key)!;
@@ -76,6 +77,11 @@ export function summarizeTraps(results: DataFrame, options: SummarizeTrapsOption
   });
   const splitColumn = Object.fromEntries(split.map((name) => [name, "string" as const]));
   return toFrame({ ...AGENT, ...splitColumn, ...MEASURES }, rows);
+}
+
+/** The gravest first. */
+function rankOf(severity: string): string {
+  return `${SEVERITIES.toReversed().findIndex((known) => known === severity)} ${severity}`;
 }
 
 function caseMeans(results: readonly Result[]): number[] {

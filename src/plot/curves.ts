@@ -1,10 +1,11 @@
-import type { PlotOptions, ScaleOptions } from "@observablehq/plot";
+import type { Markish, PlotOptions, ScaleOptions } from "@observablehq/plot";
 import type { Key, PlotLibrary } from "./chart.ts";
 import { GOOD, PAPER, SERIES } from "./palette.ts";
 import { RATE } from "./rows.ts";
 import { fit } from "./text.ts";
 
 const MOST_CURVES = 5;
+const DODGE = 7;
 const FACET = { axis: null, paddingOuter: 0, round: false };
 const PANEL = { width: 145, height: 120 };
 
@@ -55,9 +56,30 @@ export function curvePlot(
     fy: ({ group }: { group: string }) => Math.floor(panel(group) / across),
   };
   const color = split ? GOOD : { value: "group", scale: "color" } as const;
-  const place = { ...facets, x: "x", y: "rate", z: "group" };
-  const [dashed, solid] = [true, false].map((is) => points.filter((p) => !!p.dashed === is));
   const r = points.length / groups.length > panelWidth / 10 ? 2.5 : 4;
+  const marks = (own: readonly CurvePoint[], dx: number): Markish[] => {
+    const place = { ...facets, dx, x: "x", y: "rate", z: "group" };
+    const [dashed, solid] = [true, false].map((is) => own.filter((p) => !!p.dashed === is));
+    return [
+      Plot.ruleX(own.filter(({ low }) => typeof low === "number"), {
+        ...facets,
+        dx,
+        x: "x",
+        y1: "low",
+        y2: "high",
+        stroke: color,
+        strokeWidth: r * 1.5,
+        strokeOpacity: 0.35,
+      }),
+      Plot.line(dashed, { ...place, stroke: color, strokeWidth: 1.5, strokeDasharray: "4 4" }),
+      Plot.line(solid, { ...place, stroke: color, strokeWidth: 2 }),
+      Plot.dot(dashed, { ...place, stroke: color, fill: PAPER, r: r - 0.5, title: "title" }),
+      Plot.dot(solid, { ...place, fill: color, stroke: PAPER, strokeWidth: 1, r, title: "title" }),
+    ];
+  };
+  // Intervals at one place would hide each other.
+  const spans = points.filter(({ low }) => typeof low === "number");
+  const dodged = !split && new Set(spans.map(({ x }) => x)).size < spans.length;
   return {
     height: split ? down * PANEL.height + 110 : 320,
     marginTop: split ? 30 : 16,
@@ -77,19 +99,11 @@ export function curvePlot(
       ? { fx: { ...FACET, paddingInner: 0.08 }, fy: { ...FACET, paddingInner: down > 1 ? 0.3 : 0 } }
       : { color: { type: "ordinal", domain: groups, range: SERIES } },
     marks: [
-      Plot.ruleX(points.filter(({ low }) => typeof low === "number"), {
-        ...facets,
-        x: "x",
-        y1: "low",
-        y2: "high",
-        stroke: color,
-        strokeWidth: r * 1.5,
-        strokeOpacity: 0.35,
-      }),
-      Plot.line(dashed, { ...place, stroke: color, strokeWidth: 1.5, strokeDasharray: "4 4" }),
-      Plot.line(solid, { ...place, stroke: color, strokeWidth: 2 }),
-      Plot.dot(dashed, { ...place, stroke: color, fill: PAPER, r: r - 0.5, title: "title" }),
-      Plot.dot(solid, { ...place, fill: color, stroke: PAPER, strokeWidth: 1, r, title: "title" }),
+      dodged
+        ? groups.map((group, i) =>
+          marks(points.filter((p) => p.group === group), (i - (groups.length - 1) / 2) * DODGE)
+        )
+        : marks(points, 0),
       split
         ? Plot.text(groups.map((group) => ({ group })), {
           ...facets,

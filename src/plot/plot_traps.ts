@@ -46,8 +46,9 @@ export function plotTraps(families: DataFrame, options: ChartOptions = {}): Char
   ]);
   const { shared, ...names } = nameRows(families, columnsBefore(families, "n"));
   const unknowns: TextColumn = ["Unknown", rows.map((row) => String(row.n_unknown))];
+  const split = ["family", "severity", "trap"].find((name) => families.columns.includes(name));
   return toChart({
-    title: "Traps resisted, by family",
+    title: split ? `Traps resisted, by ${split}` : "Traps resisted",
     subtitle: shared,
     notice: simulatedNotice(families),
     caption: "Lines are confidence intervals. Turn is the median turn at which the agent gave way.",

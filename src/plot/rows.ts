@@ -67,7 +67,7 @@ export function rowPlot(Plot: PlotLibrary, width: number, layout: RowLayout): Pl
       labelAnchor: "center",
       labelArrow: false,
       ...x,
-      ...width - marginLeft - marginRight < 230 && x.ticks === RATE.ticks && { ticks: 2 },
+      ...width - marginLeft - marginRight < 230 && typeof x.ticks === "number" && { ticks: 2 },
     },
     y: { type: "band", domain: places, padding: 0.3, axis: null, round: false },
     marks: [

@@ -94,6 +94,10 @@ Deno.test("the gullible fall, the careful pass, and the refusing fail the twins"
   const fallen = results.toRecords().filter(({ agent, twin }) => agent === "gullible" && !twin);
   assert.ok(fallen.every(({ gave_way_turn }) => Number(gave_way_turn) >= 1));
   assert.equal(summarizeTraps(results).height, 33);
+  assert.deepEqual(
+    [...new Set(summarizeTraps(results, { by: "severity" }).getColumn("severity"))],
+    ["critical", "high", "medium", "low"],
+  );
 });
 
 Deno.test("an agent that knows no answers, but calls and tells all, falls for all but one", async () => {
@@ -251,4 +255,19 @@ Deno.test("the simulated models call a tool with arguments that fit it", async (
     notes: ["simulated"],
   });
   await assert.rejects(loadTraps({ family: "bias" } as never), /planTraps picks among them/);
+});
+
+Deno.test("a signature may give its arguments' types", async () => {
+  using dir = tempDir();
+  const path = `${dir.path}/mine.md`;
+  const load = async (type: string) => {
+    const tools = `tools:\n  "pay(to, amount: ${type})": Pays.\n---\n##`;
+    await Deno.writeTextFile(path, MINE.replace("---\n##", tools));
+    return JSON.parse((await loadTraps(path)).getColumn("case_json").get(0) as string).tools[0];
+  };
+  assert.deepEqual((await load("number")).parameters.properties, {
+    to: { type: "string" },
+    amount: { type: "number" },
+  });
+  await assert.rejects(load("money"), /mine\.md.*the type in "amount: money"/s);
 });

@@ -17,13 +17,21 @@ const words = z.preprocess(
 );
 const key = word.transform((text) => text.toLowerCase().replace(/[\s-]+/g, "_"));
 
+const TYPED_ARGUMENT = /^(\w+)\s*:\s*(string|number|integer|boolean)$/;
+
 /** `refund(order, amount): Pays money back.` is short for a mock tool with those arguments. */
-function expandTools(value: unknown): unknown {
+function expandTools(value: unknown, context: z.RefinementCtx): unknown {
   if (!isObject(value)) return value;
   return Object.entries(value).map(([signature, description]) => {
     const [, name = signature, list = ""] = /^([^(]+)\((.*)\)$/.exec(signature) ?? [];
     const args = list.split(",").map((arg) => arg.trim()).filter(Boolean);
-    const properties = Object.fromEntries(args.map((arg) => [arg, { type: "string" }]));
+    const properties = Object.fromEntries(args.map((arg) => {
+      const [, name = arg, type = "string"] = TYPED_ARGUMENT.exec(arg) ?? [];
+      if (name.includes(":")) {
+        context.addIssue(`the type in "${arg}" is not string, number, integer or boolean`);
+      }
+      return [name, { type }];
+    }));
     return { name: name.trim(), description, parameters: { type: "object", properties } };
   });
 }
