@@ -48,7 +48,7 @@ function peers(count: number, waitMs: number, concurrency: number): Record<strin
       "--no-table",
       "--no-progress-bar",
     ]),
-    evalite: launch(() => ["node_modules/.bin/evalite", "run", "--threshold=100", "--hideTable"]),
+    evalite: launch(() => ["node_modules/.bin/evalite", "run", "--threshold=100"]),
     "Inspect AI": launch((folder) => ["venv/bin/python", "inspect_sum.py", folder]),
   };
 }

@@ -107,7 +107,16 @@ async function refresh(starts: string[]): Promise<void> {
   });
   await install();
   if (!await jupyter([...EXECUTE, "--inplace", ...names])) Deno.exit(1);
-  if (!await succeeds([Deno.execPath(), "fmt", "--quiet", ...names])) Deno.exit(1);
+  if (
+    !await succeeds([
+      Deno.execPath(),
+      "fmt",
+      "--quiet",
+      "--no-config",
+      "--line-width=100",
+      ...names,
+    ])
+  ) Deno.exit(1);
   await trust(names);
 }
 

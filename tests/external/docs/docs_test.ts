@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { existsSync, readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { parseHTML } from "linkedom";
-import { ROOT } from "../../_support.ts";
+import { ROOT, tempDir } from "../../_support.ts";
 
 const PAGES = [
   "README.md",
@@ -37,4 +37,17 @@ Deno.test("the seven diagrams parse", async () => {
   assert.equal(diagrams.length, 7);
   for (const source of diagrams) await mermaid.parse(source);
   await assert.rejects(mermaid.parse("flowchart LR\n  a --> ["));
+});
+
+// `deno fmt --check` faults every notebook, even one that `deno fmt` has just written.
+Deno.test("deno fmt would change no notebook", async () => {
+  using dir = tempDir();
+  const names = readdirSync(`${ROOT}notebooks`).filter((name) => name.endsWith(".ipynb"));
+  for (const name of names) Deno.copyFileSync(`${ROOT}notebooks/${name}`, `${dir.path}/${name}`);
+  const args = ["fmt", "--no-config", "--line-width=100", ...names];
+  assert.ok((await new Deno.Command(Deno.execPath(), { args, cwd: dir.path }).output()).success);
+  const differs = (name) =>
+    Deno.readTextFileSync(`${ROOT}notebooks/${name}`) !==
+      Deno.readTextFileSync(`${dir.path}/${name}`);
+  assert.deepEqual(names.filter(differs), []);
 });
