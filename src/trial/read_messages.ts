@@ -3,15 +3,21 @@ import { asText, isObject, toJson } from "../identity/json.ts";
 import { excerpt } from "../input/errors.ts";
 import type { MessageEvent, ModelCallEvent } from "./event.ts";
 import { modelCallOf } from "./model_call.ts";
+import { plainMessage, plainPart } from "./plain_message.ts";
 import type { CallKey, CallOutcome, Transcript } from "./transcript.ts";
 
 type Fields = Record<string, unknown>;
 
 const CALL = /(^|[_-])(tool_use|call)$/;
-const RESULT = /(^|[_-])(tool[_-]result|call_(output|result|response))$/;
+const RESULT = /(^|[_-])(tool[_-]result|call_(output|result|response)|tool_search_output)$/;
 const THOUGHT = /^(reasoning|thinking|redacted_thinking)$/;
 /** Items of the Responses API that are no part of the conversation. */
-const ASIDE = /^(mcp_(list_tools|approval_\w+)|item_reference|compaction)$/;
+const ASIDE = new RegExp(`^(${
+  [
+    "mcp_list_tools|mcp_approval_\\w+|item_reference|compaction(_trigger)?|additional_tools",
+    "configuration_update|reasoning_deadline|current_time_reminder|program(_output)?",
+  ].join("|")
+})$`);
 
 /** Whether a value is a message, or an item of the Responses API. */
 export function isMessage(value: unknown): value is Fields {
@@ -44,9 +50,7 @@ export function readMessages(transcript: Transcript, messages: unknown): Transcr
     throw new Error(`expected a list of messages, found ${excerpt(asText(messages), 40)}`);
   } else {
     messages.forEach((message, index) => {
-      const item = typeof Object(message).type === "string" && isObject(message.data)
-        ? { ...message.data, type: message.type }
-        : message;
+      const item = plainMessage(message);
       if (isObject(item) && readItem(transcript, item)) return;
       throw new Error(`message ${index + 1} has no known role: ${excerpt(asText(message), 60)}`);
     });
@@ -61,9 +65,10 @@ export function readReply(
   call: ModelCallEvent = modelCallOf(reply),
 ): void {
   transcript.ask(call);
-  const message = Object(Object(reply.choices)[0]).message ?? reply;
+  const choice: Fields = Object(Object(reply.choices)[0]);
+  const message = choice.message ?? ("text" in choice ? { content: choice.text } : reply);
   if (Array.isArray(reply.output)) readMessages(transcript, reply.output);
-  else readBody(transcript, "assistant", message);
+  else readBody(transcript, "assistant", Object(message));
 }
 
 function readItem(transcript: Transcript, item: Fields): boolean {
@@ -87,7 +92,7 @@ function readBody(transcript: Transcript, role: MessageEvent["role"], message: F
     if (texts.length > 0) transcript.say(role, textOf(texts));
     texts = [];
   };
-  for (const part of [message.content ?? message.parts ?? refusal ?? ""].flat()) {
+  for (const part of [message.content ?? message.parts ?? refusal ?? ""].flat().map(plainPart)) {
     if (!isAction(part)) texts.push(part);
     else {
       flush();
@@ -128,23 +133,25 @@ function readCall(transcript: Transcript, call: Fields): void {
     ? call.custom
     : call;
   // A tool that the provider hosts is named by its item's type, such as web_search_call.
-  const hosted = /^(?!function_|tool_)(\w+)_call$/.exec(String(call.type))?.[1];
+  const hosted = /^(?!function_|tool_call)(\w+)_call$/.exec(String(call.type))?.[1];
   const tool = inner.name ?? call.toolName ?? call.tool ?? call.function ?? hosted;
-  const { queries, code } = call;
-  const args = inner.arguments ?? inner.input ?? inner.args ?? call.action ??
-    (queries ?? code ? { queries, code } : undefined);
+  const { queries, code, actions } = call;
+  const args = inner.arguments ?? inner.input ?? inner.args ?? call.action ?? call.operation ??
+    (queries ?? code ?? actions ? { queries, code, actions } : undefined);
   const made = transcript.call({
     id: call.call_id ?? call.callId ?? call.toolCallId ?? call.id,
     tool,
   }, args);
+  const { error, status } = call;
   const result = call.output ?? call.result ?? call.results ?? call.outputs ?? undefined;
-  if (result !== undefined || call.error) {
-    transcript.close(made, outcomeOf({ content: result, error: call.error }));
+  if (result !== undefined || error || status === "failed") {
+    const content = hosted === "image_generation" && result ? "[image]" : result;
+    transcript.close(made, outcomeOf({ content, error, status }));
   }
 }
 
 function readToolMessage(transcript: Transcript, message: Fields): void {
-  const parts = [message.tool_messages ?? message.content ?? message.parts].flat();
+  const parts = [message.tool_messages ?? message.content ?? message.parts].flat().map(plainPart);
   if (message.requestor === "user") return;
   if (message.tool_messages) readMessages(transcript, parts);
   else if (parts.length > 0 && parts.every(isAction)) {
@@ -161,13 +168,15 @@ function keyOf(result: Fields): CallKey {
 }
 
 function outcomeOf(message: Fields): CallOutcome {
-  const { content, output, response, result, parts, error, is_error, status } = message;
-  const value = content ?? output ?? response ?? result ?? parts ?? null;
+  const { content, output, response, result, parts, tools, error, is_error, status } = message;
+  const value = content ?? output ?? response ?? result ?? parts ?? tools ?? null;
   const blocks = Array.isArray(value) && value.length > 0 &&
     value.every((part) => /^(input_|output_)?(text|image)/.test(Object(part).type));
   const given = blocks ? textOf(value) : toJson(value);
   if (error && error !== true) return { error: asText(Object(error).message ?? error) };
-  return error || is_error || status === "error" ? { error: asText(given) } : { result: given };
+  const failed = error || is_error || status === "error" || status === "failed" ||
+    /_tool_result_error$/.test(Object(value).type);
+  return failed ? { error: asText(given ?? "the call failed") } : { result: given };
 }
 
 /** Content as text. What is not text leaves its kind, such as `[image]`. */
@@ -176,6 +185,7 @@ export function textOf(content: unknown): string {
   // Anthropic cuts a sentence into blocks at each citation.
   const between = parts.some((part) => Object(part).citations?.length) ? "" : "\n";
   return parts.map((part) => {
+    if (isMessage(part) && "role" in part) return textOf(part.content ?? "");
     if (!isObject(part) || typeof part.type !== "string") return asText(Object(part).text ?? part);
     const text = part.text ?? part.refusal ?? (part.type === "text" ? part.content : undefined);
     return typeof text === "string" ? text : `[${part.type}]`;

@@ -18,6 +18,7 @@ import { isOtlp } from "./formats/otlp/spans.ts";
 import { isTau2Bench, readTau2Bench } from "./formats/tau2_bench.ts";
 import { isTauBench, readTauBench } from "./formats/tau_bench.ts";
 import type { ImportOptions } from "./import_trials.ts";
+import { isAgents, isMessage } from "./read_messages.ts";
 import { redactSaved } from "./redact_saved.ts";
 
 const LIST_KEYS = ["trials", "results", "runs", "exchanges", "samples", "data", "rows"];
@@ -56,5 +57,14 @@ async function readFormat(
   if (isTauBench(first) && !records.table) return readTauBench(records);
   if (records.rows.length === 1 && isInspectLog(first)) return readInspectLog(first);
   if (records.rows.length === 1 && isTau2Bench(first)) return await readTau2Bench(first, path);
-  return readRows(unwrap(records, LIST_KEYS), action, options);
+  const listed = unwrap(records, LIST_KEYS);
+  const rows = isNewestFirst(first) ? listed.rows.toReversed() : listed.rows;
+  return readRows({ ...listed, rows }, action, options);
+}
+
+/** OpenAI lists a conversation's items newest first, unless it is asked not to. */
+function isNewestFirst(root: unknown): boolean {
+  const { object, data } = Object(root);
+  return object === "list" && Array.isArray(data) && data.every(isMessage) &&
+    isAgents(data[0]) && /^(user|system|developer)$/.test(String(data.at(-1)?.role));
 }

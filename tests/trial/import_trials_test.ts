@@ -600,3 +600,104 @@ Deno.test("a trace with no content claims only what it shows", async () => {
   assert.deepEqual([0, 1].map((row) => eventsOf(trials, "end", row)[0].evidence), [["calls"], []]);
   assert.match(warnings.text, /2 of 2 traces hold no message content/);
 });
+
+Deno.test("calls in Gemini's and Bedrock's parts are calls, and not text", async () => {
+  const gemini = [
+    { role: "user", parts: [{ text: "Weather?" }] },
+    {
+      role: "model",
+      parts: [{ text: "Hm", thought: true }, { functionCall: { name: "weather" } }],
+    },
+    { role: "user", parts: [{ functionResponse: { name: "weather", response: { c: 3 } } }] },
+    { role: "model", parts: [{ text: "Sunny." }] },
+  ];
+  const bedrock = [
+    { role: "user", content: [{ text: "Weather?" }] },
+    { role: "assistant", content: [{ toolUse: { toolUseId: "1", name: "weather", input: {} } }] },
+    { role: "user", content: [{ toolResult: { toolUseId: "1", content: { c: 3 } } }] },
+    { role: "assistant", content: [{ text: "Sunny." }] },
+  ];
+  for (const messages of [gemini, bedrock]) {
+    const trials = toTrials([{ messages, expected: { forbidden_tools: ["weather"] } }]);
+    assert.deepEqual(calls(trials), [[1, "weather", {}, { c: 3 }]]);
+    assert.equal(casesOf(trials)[0].turns, undefined);
+    assert.deepEqual(await passed(trials), [false]);
+  }
+  const conversations = [{ from: "human", value: "Weather?" }, { from: "gpt", value: "Sunny." }];
+  assert.deepEqual(pick(toTrials([{ conversations }]), "answer"), [["Sunny."]]);
+});
+
+Deno.test("the Responses API's hosted tools, asides and unfinished responses are read", async () => {
+  const operation = { type: "delete_file", path: "a" };
+  const output = [
+    { type: "tool_search_call", id: "s", call_id: null, arguments: { q: "a" } },
+    { type: "tool_search_output", call_id: null, tools: ["weather"] },
+    { type: "current_time_reminder", current_time: "noon" },
+    { type: "web_search_call", id: "w", status: "failed", action: { query: "x" } },
+    { type: "apply_patch_call", call_id: "p", operation },
+    { type: "apply_patch_call_output", call_id: "p", status: "failed", output: "no file" },
+    { ...done, type: "message" },
+  ];
+  const instructions = [{ type: "message", role: "developer", content: "Be brief." }];
+  const trials = await json([
+    { id: "a", object: "response", status: "completed", instructions, output },
+    { id: "b", object: "response", status: "cancelled", output: [] },
+  ]);
+  assert.deepEqual(calls(trials), [
+    [1, "tool_search", { q: "a" }, ["weather"]],
+    [2, "web_search", { query: "x" }, { error: "the call failed" }],
+    [2, "apply_patch", operation, { error: "no file" }],
+  ]);
+  assert.equal(eventsOf(trials, "message")[0].content, "Be brief.");
+  assert.deepEqual(pick(trials, "failure_class"), [[null], ["INFRASTRUCTURE_FAILURE"]]);
+});
+
+Deno.test("a list of items that is newest first is read in the order that it happened", async () => {
+  const items = [
+    user,
+    { type: "function_call", call_id: "1", name: "weather", arguments: "{}" },
+    { type: "function_call_output", call_id: "1", output: "warm" },
+    done,
+  ];
+  for (const data of [items, items.toReversed()]) {
+    assert.deepEqual(calls(await json({ object: "list", data })), [[1, "weather", {}, "warm"]]);
+  }
+});
+
+Deno.test("a batch's rows keep what was joined to them, and its errors their message", async () => {
+  const body = { object: "text_completion", choices: [{ text: "5" }] };
+  const error = { type: "error", error: { type: "overloaded_error", message: "Overloaded" } };
+  const trials = await read({
+    "log.jsonl": jsonLines([
+      { id: "req_1", custom_id: "a", response: { body }, question: "2 + 3?", expected: 5 },
+      { custom_id: "b", result: { type: "errored", error } },
+      [{ messages: [user] }, { choices: [{ message: done }] }, { row: 3 }],
+    ]),
+  });
+  assert.deepEqual(casesOf(trials).map(({ task }) => task), [
+    "2 + 3?",
+    "(not recorded)",
+    "Weather?",
+  ]);
+  assert.deepEqual(pick(trials, "answer", "error"), [["5", null], ["", "Overloaded"], [
+    "Sunny.",
+    null,
+  ]]);
+  assert.deepEqual(await passed(trials.head(1)), [true]);
+});
+
+Deno.test("tau-bench's error texts are failed calls, and tau2-bench's outage needs no messages", async () => {
+  const traj = [user, { role: "assistant", tool_calls: [chatCall("1", "Oz")] }, {
+    role: "tool",
+    tool_call_id: "1",
+    content: "Error: no such city",
+  }];
+  const [call] = eventsOf(await json([{ task_id: 0, reward: 0, traj }]), "tool_call");
+  assert.deepEqual([call.result, call.error], ["Error: no such city", "Error: no such city"]);
+
+  const run = { task_id: "t", termination_reason: "infrastructure_error", messages: null };
+  assert.deepEqual(pick(await json({ simulations: [run] }), "failure_class", "tool_calls"), [
+    ["INFRASTRUCTURE_FAILURE", null],
+  ]);
+  await refused(json({ simulations: [{ ...run, ticks: [{}] }] }), /voice runs are not read/);
+});

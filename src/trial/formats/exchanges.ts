@@ -1,6 +1,6 @@
 import { hashValue } from "../../identity/hash.ts";
 import { isObject, tryParseJson } from "../../identity/json.ts";
-import { isAgents, readMessages, readReply, textOf } from "../read_messages.ts";
+import { isAgents, isMessage, readMessages, readReply, textOf } from "../read_messages.ts";
 import { Transcript } from "../transcript.ts";
 
 type Fields = Record<string, unknown>;
@@ -27,10 +27,13 @@ interface Exchange {
   rest: Fields;
 }
 
+const UNFINISHED = ["queued", "in_progress", "cancelled", "failed"];
+
 /** Whether a value is the body of a reply from OpenAI or Anthropic. */
 export function isReply(value: unknown): value is Reply {
   if (!isObject(value)) return false;
   return isObject(Object(Object(value.choices)[0]).message) || value.object === "response" ||
+    value.object === "text_completion" ||
     (value.role === "assistant" && "stop_reason" in value) ||
     (Array.isArray(value.output) && "usage" in value && !("input" in value));
 }
@@ -61,10 +64,30 @@ function split(row: Fields): Exchange | undefined {
     ? { role: "assistant", content: given }
     : given;
   if (custom_id !== undefined && !("messages" in row) && (isObject(given) || isObject(error))) {
-    return { request: Object(asked), reply: Object(reply), rest: { id: custom_id } };
+    return { request: Object(asked), reply: Object(reply), rest: { ...rest, id: custom_id } };
   }
   const isRequest = isObject(asked) && ("messages" in asked || "input" in asked);
   return isRequest ? { request: asked, reply: Object(reply), rest } : undefined;
+}
+
+/** OpenAI's script for parallel requests writes `[request, reply, metadata]` on each line. */
+function rowOf(row: unknown): unknown {
+  if (!Array.isArray(row) || row.length > 3 || isMessage(row[0])) return row;
+  const [request, reply, metadata] = row;
+  if (!isObject(request) || !("messages" in request || "input" in request)) return row;
+  // After the last try, it lists the errors in place of the reply.
+  return Array.isArray(reply)
+    ? { request, error: reply.at(-1), metadata }
+    : { request, response: reply, metadata };
+}
+
+/** Why a request got no finished reply, if it did not. */
+function failureOf(reply: Fields): unknown {
+  if (reply.error) return Object(reply.error).error ?? reply.error;
+  if (reply.object === "response" && UNFINISHED.includes(String(reply.status))) {
+    return `the response's status is ${reply.status}`;
+  }
+  return isReply(reply) || reply.role === "assistant" ? undefined : "the request has no reply";
 }
 
 /** What was said and called. Ids, results and reasoning are left out: clients alter them. */
@@ -107,13 +130,12 @@ class Conversations {
       readMessages(talk.transcript, asked);
       this.all.push(talk);
     }
-    const failed = reply.error || !(isReply(reply) || reply.role === "assistant");
-    const error = failed ? reply.error ?? "the request has no reply" : undefined;
+    const error = failureOf(reply);
     Object.assign(talk.row, {
       error,
-      failure_class: failed ? "INFRASTRUCTURE_FAILURE" : undefined,
+      failure_class: error ? "INFRASTRUCTURE_FAILURE" : undefined,
     });
-    if (failed) return void this.#byFailedRequest.set(key(), talk);
+    if (error) return void this.#byFailedRequest.set(key(), talk);
     readReply(talk.transcript, { model, ...reply });
     if (reply.id !== undefined) this.#byReply.set(reply.id, talk);
     const said = fingerprint(talk.transcript);
@@ -140,7 +162,7 @@ function take<Key>(map: Map<Key, Talk>, key: Key): Talk | undefined {
 /** Joins logged requests and replies, retries too, into conversations. Other rows pass through. */
 export function joinExchanges(rows: readonly unknown[]): Joined[] {
   const conversations = new Conversations();
-  rows.forEach((row, index) => {
+  rows.map(rowOf).forEach((row, index) => {
     try {
       const exchange = isObject(row) ? split(row) : undefined;
       if (exchange) conversations.add(index, exchange);

@@ -46,8 +46,9 @@ const simulationSchema = z.object({
   termination_reason: z.string().nullish(),
   agent_cost: z.number().nullish(),
   reward_info: z.object({ reward: z.number().nullable() }).nullish(),
-  messages: z.array(z.unknown(), "expected a list of messages; voice runs are not read"),
-});
+  messages: z.array(z.unknown()).nullish(),
+  ticks: z.array(z.unknown()).nullish(),
+}).refine(({ messages, ticks }) => messages ?? !ticks?.length, "voice runs are not read");
 
 const ENDINGS = new Map<unknown, ExecutionFailure>([
   ["max_steps", "STEP_LIMIT"],
@@ -78,7 +79,7 @@ export async function readTau2Bench(root: unknown, path: string): Promise<Drafts
       simulationSchema,
       given,
     );
-    const transcript = readMessages(new Transcript(), run.messages);
+    const transcript = readMessages(new Transcript(), run.messages ?? []);
     const failure = ENDINGS.get(ending);
     return {
       case: cases.get(task_id) ?? { id: task_id, task: NOT_RECORDED },
@@ -87,7 +88,8 @@ export async function readTau2Bench(root: unknown, path: string): Promise<Drafts
       model: info?.agent_info?.llm,
       seed: trial ?? 0,
       transcript,
-      evidence: transcript.evidence,
+      evidence: run.messages ? transcript.evidence : [],
+      answer: run.messages ? undefined : null,
       failure_class: failure,
       error: failure && `the simulation ended with ${ending}`,
       cost_usd: run.agent_cost,

@@ -37,6 +37,12 @@ export function readTauBench({ rows, place }: Records): Drafts {
     const { task_id: id, trial, reward, traj, info } = checked(resultSchema, row);
     const { instruction, actions = [], outputs = [] } = tasks.get(String(id)) ?? {};
     const transcript = readMessages(new Transcript(), traj);
+    // Its tools report a failure only in the text that they return.
+    for (const call of transcript.calls) {
+      if (typeof call.result === "string" && call.result.startsWith("Error:")) {
+        call.error = call.result;
+      }
+    }
     const calls = actions.map(({ name, kwargs }) => ({ tool: name, args: kwargs }));
     return {
       case: {

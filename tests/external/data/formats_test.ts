@@ -240,7 +240,7 @@ Deno.test("OTLP traces give their usage once, and their calls", async () => {
         wanted.input_tokens,
         wanted.output_tokens,
         wanted.model_calls ?? 1,
-        wanted.final_text ?? "",
+        wanted.final_text ?? (name.includes("no-content") ? null : ""),
       ],
     );
     if (wanted.duration_ns) {

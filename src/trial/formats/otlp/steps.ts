@@ -43,6 +43,10 @@ export function readSteps(
     const shown = transcript.calls.length > before || (next && kindOf(next) === "tool");
     if (!shown && /tool|function/.test(call.stop_reason ?? "")) callsShown = false;
   });
+  // An attribute holds a structure as JSON text, whether a tool's span or a message gave it.
+  for (const call of transcript.calls) {
+    if (call.result !== undefined) call.result = toJson(structureOf(call.result));
+  }
   const answer = agent && readMessages(new Transcript(), messagesOf(agent, "output")).answer;
   if (answer && answer !== transcript.answer) transcript.say("assistant", answer);
   return { transcript, evidence: callsShown ? transcript.evidence : [] };
@@ -112,6 +116,6 @@ function readTool(
   if (error === undefined && result === undefined) return;
   transcript.close(
     call,
-    error === undefined ? { result: toJson(structureOf(result)) } : { error },
+    error === undefined ? { result: toJson(result) } : { error },
   );
 }
