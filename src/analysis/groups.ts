@@ -65,6 +65,12 @@ export class Table {
           "not true, false and null",
       );
     }
+    const nameless = frame.getColumn("case_id").nullCount();
+    if (nameless > 0) {
+      throw new InputError(
+        `Expected a frame of ${what}, but ${nameless} of its rows have no case_id`,
+      );
+    }
     const isList = (name: string): boolean =>
       this.has(name) && frame.getColumn(name).dtype.variant === "List";
     this.frame = by.filter(isList).reduce((spread, name) => spread.explode(name), frame);

@@ -80,8 +80,15 @@ export function whyUnpaired({ baseline, candidate }: Pairing, match: Match | und
     );
     return `"${case_id}"${benchmark === null ? "" : ` of "${benchmark}"`}`;
   };
+  const ids = new Set(baseline.column("case_id"));
+  const cure = !match.baseline && match.candidate.cases.some(({ id }) => ids.has(id))
+    ? ". If these are one benchmark, give them one name: assize import takes --benchmark NAME, " +
+      "and importTrials, toTrials and run the option benchmark"
+    : "";
   return "there is no case in common. Cases pair by benchmark and case_id; the baseline has " +
-    `${sample(baseline, match.baseline)}, and the candidate ${sample(candidate, match.candidate)}`;
+    `${sample(baseline, match.baseline)}, and the candidate ${
+      sample(candidate, match.candidate)
+    }${cure}`;
 }
 
 function closest({ labels }: Group, baselines: readonly Group[]): Group | undefined {

@@ -221,8 +221,10 @@ Deno.test("frames with no case in common are refused, with an example of each", 
   const other = verdicts(["P"], { benchmark: "other" });
   assert.throws(
     () => compare(verdicts(["P"]), other),
-    /no case in common.*"c0" of "suite".*"c0" of "other"/,
+    /no case in common.*"c0" of "suite".*"c0" of "other".*--benchmark NAME/,
   );
+  const nameless = pl.DataFrame({ case_id: ["a", null, null], passed: [true, false, false] });
+  assert.throws(() => compare(nameless, other), /2 of its rows have no case_id/);
   assert.throws(() => compare(other, other.head(0)), /the candidate has no trials/);
   assert.throws(() => compareCases(other.head(0), other), /the baseline has no trials/);
 });

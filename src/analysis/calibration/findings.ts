@@ -133,7 +133,7 @@ function findFlaws({ rungs, corrupted }: Probes): Flaw[] {
 }
 
 function percent(rate: number): string {
-  return `${Math.floor(rate * 1000 + 1e-9) / 10}%`;
+  return `${Number((100 * rate).toFixed(1))}%`;
 }
 
 function risesWithSkill(ladder: readonly Step[]): Check {
