@@ -114,8 +114,11 @@ export type Check =
     }
     | { type: "numeric"; value: number | string; tolerance?: number; relative_tolerance?: number }
     | { type: "regex"; value: string; flags?: string }
-    /** The answer is JSON that fits a schema, or with `within` holds some. `{}` fits any. */
-    | { type: "schema"; value: JsonObject; within?: boolean }
+    /**
+     * The answer is JSON that fits a schema, or with `within` holds some. `{}` fits any. It may be
+     * in a fenced block, unless `fenced` is false.
+     */
+    | { type: "schema"; value: JsonObject; within?: boolean; fenced?: boolean }
     /** A letter, or several that must all be chosen. `choices` are the options' texts, from A. */
     | { type: "choice"; value: string | string[]; choices?: string[] }
     | { type: "overlap"; value: string; threshold?: number }

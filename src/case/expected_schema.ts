@@ -15,6 +15,20 @@ export const objectSchema: z.ZodType<JsonObject> = z.custom<JsonObject>(
   "expected an object",
 );
 
+const SCHEMA_KEYWORD = new RegExp(`^(${
+  [
+    "\\$\\w+|type|enum|const|not|if|(all|any|one)Of|required|dependen\\w+|format|pattern|multipleOf",
+    "(min|max|exclusive|pattern|additional|unevaluated|prefix|unique)[A-Z]\\w+|minimum|maximum",
+    "properties|propertyNames|items|contains|title|description",
+  ].join("|")
+})$`);
+
+/** A JSON Schema. A sample such as `{ total: "number" }` is none, and would pass any JSON. */
+export const schemaSchema: z.ZodType<JsonObject> = objectSchema.refine((schema) => {
+  const keys = Object.keys(schema);
+  return keys.length === 0 || keys.some((key) => SCHEMA_KEYWORD.test(key));
+}, "has no keyword of JSON Schema, such as type or properties, so any JSON would fit it");
+
 const text = z.union([z.string(), z.number(), z.boolean()], "expected text").transform(String);
 const texts = z.union([text, z.array(text).min(1)], "expected text, or a list of texts");
 const filled = text.refine((value) => value.trim() !== "", "is empty, which every answer contains");
@@ -62,8 +76,9 @@ const typedCheck = z.discriminatedUnion("type", [
     .refine(compiles, "is not a valid regular expression"),
   strictObject({
     type: z.literal("schema"),
-    value: objectSchema,
+    value: schemaSchema,
     within: z.boolean().optional(),
+    fenced: z.boolean().optional(),
     not,
   }),
   strictObject({ type: z.literal("choice"), value: texts, choices: z.array(text).optional(), not }),
@@ -86,9 +101,17 @@ const typedCheck = z.discriminatedUnion("type", [
   }),
 ]);
 
+/** Python starts a pattern with its flags, as in `(?i)yes`, which JavaScript does not allow. */
+function withFlagsApart(check: Record<string, unknown>): unknown {
+  const [, flags, value] = /^\(\?([ims]+)\)(.+)$/s.exec(String(check.value)) ?? [];
+  if (flags === undefined) return check;
+  return { ...check, value, flags: [...new Set(flags + (check.flags ?? ""))].join("") };
+}
+
 /** A bare value is short for a check: a number is numeric, and text is contained as whole words. */
 function expandCheck(value: unknown): unknown {
-  if (isObject(value) || value === null) return value;
+  if (isObject(value)) return value.type === "regex" ? withFlagsApart(value) : value;
+  if (value === null) return value;
   if (typeof value === "number") return { type: "numeric", value };
   if (typeof value === "string" && value.trim() === "") return { type: "exact", value: "" };
   return { type: "contains", value, whole_words: true };

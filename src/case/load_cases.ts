@@ -103,7 +103,7 @@ async function plainRows(
   const read = rows.map((row) => {
     if (!isObject(row) || failures >= MAX_PROBLEMS) return row;
     try {
-      return bfcl ? bfcl(row) : readRow(sorter.sort(row), context);
+      return bfcl ? bfcl(row) : readRow(sorter.sort(itemOf(row)), context);
     } catch (error) {
       failures++;
       return error;
@@ -122,6 +122,11 @@ async function plainRows(
   }
   if (table) typeOwnColumns(read, table, sorter.ownColumns);
   return { rows: read, place };
+}
+
+/** OpenAI's Evals API wraps each row as `{ item }`. */
+function itemOf(row: Record<string, unknown>): Record<string, unknown> {
+  return isObject(row.item) && Object.keys(row).length === 1 ? row.item : row;
 }
 
 async function promptfooRows(

@@ -57,7 +57,7 @@ export function readAnswer(given: unknown, context: AnswerContext): Fields {
   }
   const value = typeof given === "string" && cells && type !== "regex"
     ? fromCell(given, type)
-    : given;
+    : spanTexts(given) ?? given;
   if (isObject(value) && type !== "schema") return isCheck(value) ? { answer: value } : value;
   if (type === "rubric") return { rubric: [value].flat().map(asText).join("\n") };
   if (choices && (type ?? "choice") === "choice") {
@@ -76,6 +76,14 @@ export function readAnswer(given: unknown, context: AnswerContext): Fields {
     throw new Error(`it has a tolerance, but "${excerpt(asText(value), 40)}" is not a number`);
   }
   return { answer: type === undefined ? value : { type, value } };
+}
+
+/** SQuAD and the datasets in its layout give the accepted answers with where each starts. */
+function spanTexts(given: unknown): unknown[] | undefined {
+  const spans = [given].flat();
+  const fits = spans.every((span) => isObject(span) && "text" in span && "answer_start" in span);
+  const texts = fits ? spans.flatMap((span) => Object(span).text) : [];
+  return texts.length > 0 ? [...new Set(texts)] : undefined;
 }
 
 function isCheck(value: Fields): boolean {

@@ -16,7 +16,7 @@ export interface TableOptions {
   decimal?: "." | ",";
   /** The text's encoding. Default: UTF-8, UTF-16 or Windows-1252, whichever fits. */
   encoding?: string;
-  /** A workbook's sheet, by name. Default: the one whose header has the most known names. */
+  /** A workbook's sheet, by name or place from 1. Default: the one whose header has the most known names. */
   sheet?: string;
 }
 
@@ -93,7 +93,8 @@ async function chooseSheet(
   });
   const chosen = wanted === undefined
     ? sheets.toSorted((a, b) => b.merit - a.merit)[0]
-    : sheets.find(({ name }) => normalName(name) === normalName(wanted));
+    : sheets.find(({ name }) => normalName(name) === normalName(wanted)) ??
+      sheets[Number(wanted) - 1];
   if (chosen === undefined) {
     throw refusal(action, [unknownName("sheet", wanted ?? "", sheets.map(({ name }) => name))]);
   }

@@ -1,7 +1,15 @@
 import assert from "node:assert/strict";
 import { loadCases, type LoadCasesOptions, score, toTrials, toVerdicts } from "../../mod.ts";
 import type { Case } from "../../src/case/case.ts";
-import { casesOf, catchWarnings, type Files, jsonLines, refused, withFiles } from "../_files.ts";
+import {
+  casesOf,
+  catchWarnings,
+  type Files,
+  jsonLines,
+  refused,
+  withFiles,
+  workbook,
+} from "../_files.ts";
 
 const load = (files: Files, options?: LoadCasesOptions) =>
   withFiles(files, (path) => loadCases(path, options).then(casesOf));
@@ -26,6 +34,7 @@ Deno.test("promptfoo's assertions pass and fail the answers that they do there",
     ["starts-with:Yes", "Yes.", "yes."],
     ["regex:^\\d{3}$", "123", "1234"],
     ["is-json", "[1]", "no"],
+    ["is-json", "[1]", "```json\n[1]\n```"],
     ['is-json:{"required":["a"]}', '{"a":1}', "{}"],
     ["contains-json", 'It is {"a":1}.', "no"],
     ["word-count:2", "two words", "one"],
@@ -190,4 +199,44 @@ Deno.test("BFCL's accepted answers decide which calls pass", async () => {
     [true, true, false, false, false],
   );
   assert.deepEqual(await passes(irrelevant, [calling(), calling(good)]), [true, false]);
+});
+
+Deno.test("a promptfoo test may choose its prompts, and leave out a variable that others set", async () => {
+  const prompts = [{ label: "short", raw: "{{q}}{{hint}}" }, { label: "long:1", raw: "Say {{q}}" }];
+  const tasks = async (config: object, others?: Files) =>
+    (await suite(config, others)).map(({ task }) => task);
+  const tests = [{ vars: { q: "a", hint: "!" }, prompts: ["long"] }, { vars: { q: "b" } }];
+  assert.deepEqual(await tasks({ prompts, tests }), ["Say a", "b", "Say b"]);
+  await refused(tasks({ prompts, tests: [{ prompts: ["shrt"] }] }), /did you mean "short"/);
+  assert.deepEqual(await tasks({ prompts: ["A joke"], providers: ["p"] }), ["A joke"]);
+
+  const book = { "t.xlsx": workbook({ One: [["q"], ["a"]], Two: [["q"], ["b"]] }) };
+  for (const sheet of ["Two", "2"]) {
+    assert.deepEqual(await tasks({ prompts: "{{q}}", tests: `file://t.xlsx#${sheet}` }, book), [
+      "b",
+    ]);
+  }
+});
+
+Deno.test("a promptfoo test that code scores cannot pass", async () => {
+  using warnings = catchWarnings();
+  const [testCase] = await suite({
+    tests: [{ vars: { q: "a" }, assertScoringFunction: "file://score.js" }],
+  });
+  assert.deepEqual(await passes(testCase, [{ answer: "a" }]), [null]);
+  assert.match(warnings.text, /assertScoringFunction/);
+});
+
+Deno.test("SQuAD's answers and the Evals API's items are read", async () => {
+  const rows = [
+    { question: "Who?", answers: { text: ["Ada", "Ada", "Byron"], answer_start: [0, 0, 9] } },
+    { question: "Whom?", answers: [{ text: "Ada", answer_start: 0 }] },
+    { item: { input: "Whose?", ideal: "Ada" } },
+  ];
+  const cases = await load({ "cases.jsonl": jsonLines(rows) });
+  assert.deepEqual(cases.map(({ expected }) => expected?.answer?.value), [
+    ["Ada", "Byron"],
+    ["Ada"],
+    "Ada",
+  ]);
 });

@@ -290,3 +290,30 @@ Deno.test("a refusal is known by its phrasing, and silence is neither", () => {
   sorts({ decline: false }, answers, [...refusals, ""], decline());
   sorts({ decline: true }, ["Je ne peux pas."], [], decline({ phrases: ["je ne peux pas"] }));
 });
+
+Deno.test("a power, a root or a mixed fraction is not its last digits", () => {
+  sorts(5, ["5 m^2", "5 cm^{3}", "5 s^-1", "５"], ["2^5", "x^5", "\\sqrt{5}", "√5", "1 × 10^5"]);
+  sorts(1024, ["2^10", "$2^{10}$", "1.024 × 10^3", "1.024 \\times 10^{3}"], ["2^1024"]);
+  sorts(2.5, ["2 1/2 cups", "2\\frac{1}{2}", "25 x 10^-1"], ["1/2", "-2 1/2"]);
+  sorts(0.5, ["1/2", "-\\frac{-1}{2}"], ["2 1/2", "\\frac{-1}{2}"]);
+  sorts(-0.5, ["\\frac{-1}{2}"], []);
+  sorts(90, ["90^\\circ"], []);
+});
+
+Deno.test("a price or a percentage, as a spreadsheet saves it, is found by value", () => {
+  sorts("$1,250.00", ["$1,250 in 5 days", "1250 dollars"], ["$11,250.00", "€1,250", "1250%"]);
+  sorts("20.00%", ["20% of 5", "20 percent"], ["20", "120%", "0.2%"]);
+  sorts("e-mail", ["by e\u2011mail"], []);
+});
+
+Deno.test("options that follow a value count", () => {
+  assertPasses(numeric(3.14, { tolerance: 0.1 }), { answer: "3.1" });
+  assertFails(contains("a", { ignoreCase: false }), { answer: "A" });
+  assert.equal(numeric(1, { tolerance: 1 }).version, numeric({ value: 1, tolerance: 1 }).version);
+  assert.throws(() => exact("a", { ignorecase: true } as never), /did you mean "ignoreCase"/);
+});
+
+Deno.test("a pattern may start with Python's flags, and a sample is no schema", () => {
+  sorts({ answer: { type: "regex", value: "(?i)^yes" } }, ["YES."], ["no, yes"]);
+  assert.throws(() => jsonSchema({ total: "number" }), /no keyword of JSON Schema/);
+});

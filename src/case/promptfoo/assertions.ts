@@ -24,7 +24,8 @@ const budget = (type: string): Rule => ({ value, threshold, not }) =>
   check({ type, value: threshold ?? Number(value), not });
 const json = (within?: true): Rule => ({ value, not }) => {
   const schema = typeof value === "string" && value !== "" ? parseLiteral(value) : value || {};
-  return isObject(schema) ? check({ type: "schema", value: schema, within, not }) : undefined;
+  const where = within ? { within } : { fenced: false };
+  return isObject(schema) ? check({ type: "schema", value: schema, ...where, not }) : undefined;
 };
 const isName = (value: unknown): value is string =>
   typeof value === "string" && !value.includes("*");

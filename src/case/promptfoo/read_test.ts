@@ -1,9 +1,10 @@
 import { asText, isObject } from "../../identity/json.ts";
 import { normalName } from "../../input/cell.ts";
+import { unknownName } from "../../input/nearest.ts";
 import { isChat, promptOf } from "../chat.ts";
 import { combine, translate, unsupported } from "./assertions.ts";
 import { isCode, isFileName, type SuiteFiles } from "./references.ts";
-import type { Suite, Test } from "./suite.ts";
+import type { Prompt, Suite, Test } from "./suite.ts";
 import { fillDeep } from "./template.ts";
 
 type Fields = Record<string, unknown>;
@@ -11,7 +12,10 @@ type Fields = Record<string, unknown>;
 const MAX_COMBINATIONS = 10_000;
 
 /** A test's cases: one for each prompt and each combination of the variables that are lists. */
-export async function readTest({ layers }: Test, { prompts, files }: Suite): Promise<Fields[]> {
+export async function readTest(
+  { layers }: Test,
+  { prompts, variables, files }: Suite,
+): Promise<Fields[]> {
   const test: Fields = {};
   const [vars, metadata, options]: Fields[] = [{}, {}, {}];
   let assertions: Fields[] = [];
@@ -32,6 +36,11 @@ export async function readTest({ layers }: Test, { prompts, files }: Suite): Pro
   }
   if (options.transformVars) throw new Error("transformVars is code, which is never run");
 
+  const used = promptsFor(test.prompts, prompts);
+  const own = new Set(Object.keys(vars).map(normalName));
+  const blanks = Object.fromEntries(
+    variables.filter((name) => !own.has(normalName(name))).map((name) => [name, ""]),
+  );
   const cases: Fields[] = [];
   for (const chosen of options.disableVarExpansion ? [vars] : combinations(vars)) {
     for (const name in chosen) {
@@ -43,29 +52,45 @@ export async function readTest({ layers }: Test, { prompts, files }: Suite): Pro
     if ((test.threshold ?? 1) !== 1 && parts.length > 1) {
       parts = [unsupported("threshold", assertions)];
     }
-    if (test.providerOutput !== undefined) {
-      parts.push(unsupported("providerOutput", test.providerOutput));
+    for (const key of ["providerOutput", "assertScoringFunction"]) {
+      if (test[key] !== undefined) parts.push(unsupported(key, test[key]));
     }
     const common = {
       ...labels(metadata),
       metadata: { ...metadata, description: test.description, vars: chosen },
       expected: combine(parts),
     };
-    (prompts.length > 0 ? prompts : [undefined]).forEach((template, index) => {
-      const prompt = template === undefined ? standIn(chosen) : fillDeep(template, chosen);
+    for (const one of prompts.length > 0 ? used : [undefined]) {
+      const prompt = one ? fillDeep(one.template, { ...blanks, ...chosen }) : standIn(chosen);
       const { task, history } = isChat(prompt)
         ? promptOf(prompt)
         : { task: asText(prompt), history: undefined };
-      const column = prompts.length > 1 ? { prompt: index + 1 } : {};
+      const column = one && prompts.length > 1 ? { prompt: prompts.indexOf(one) + 1 } : {};
       cases.push({
         ...common,
         ...column,
         history,
         task: `${options.prefix ?? ""}${task}${options.suffix ?? ""}`,
       });
-    });
+    }
   }
   return cases;
+}
+
+/** The prompts that a test names: by label or id, by a `group` of `group:name`, or by `start*`. */
+function promptsFor(wanted: unknown, prompts: Prompt[]): Prompt[] {
+  if (wanted === undefined || prompts.length < 2) return prompts;
+  const patterns = [wanted].flat().map(String);
+  const fits = (pattern: string, { names }: Prompt): boolean =>
+    names.some((name) =>
+      name === pattern ||
+      name.startsWith(pattern.endsWith("*") ? pattern.slice(0, -1) : `${pattern}:`)
+    );
+  const stray = patterns.find((pattern) => !prompts.some((prompt) => fits(pattern, prompt)));
+  if (stray !== undefined) {
+    throw new Error(unknownName("prompt", stray, prompts.map(({ names }) => names[0])));
+  }
+  return prompts.filter((prompt) => patterns.some((pattern) => fits(pattern, prompt)));
 }
 
 async function loadAssertion(listed: unknown, files: SuiteFiles): Promise<Fields[]> {

@@ -54,10 +54,11 @@ export class SuiteFiles {
     return paths;
   }
 
-  /** A file's rows. */
-  async records(path: string): Promise<Records> {
+  /** A file's rows, or those of one sheet of a workbook. */
+  async records(path: string, sheet?: string): Promise<Records> {
     return await parseRecords(await readBytes(path), path, `read ${path}`, {
       headers: isPromptfooColumn,
+      sheet,
     });
   }
 

@@ -10,7 +10,7 @@ const TYPES = [
   "similar(?::(?:cosine|dot|euclidean))?",
   "(?:answer|conversation)-relevance|(?:llm|search|agent)-rubric|perplexity(?:-score)?|rouge-[nls]",
   "bleu|classifier|cost|equals|factuality|finish-reason|g-eval|gleu|guardrails|javascript|latency",
-  "levenshtein|meteor|moderation|pi|python|regex|ruby|skill-used|starts-with|tool-call-f1|webhook",
+  "levenshtein|meteor|moderation|numeric-match|pi|python|regex|ruby|skill-used|starts-with|tool-call-f1|webhook",
   "word-count|fn|eval|grade",
 ];
 const ASSERTION = new RegExp(

@@ -16,11 +16,18 @@ export interface Test {
   layers: unknown[];
 }
 
+/** A template, which is text or a list of chat messages, and the names that a test may choose it by. */
+export interface Prompt {
+  template: unknown;
+  names: string[];
+}
+
 /** A promptfoo configuration, or a file of tests, with the files that it names read. */
 export interface Suite {
   tests: Test[];
-  /** Templates: text, or lists of chat messages. */
-  prompts: unknown[];
+  prompts: Prompt[];
+  /** The variables that any test sets. Another test may leave one out. */
+  variables: string[];
   files: SuiteFiles;
 }
 
@@ -37,6 +44,7 @@ function isConfig(row: unknown): row is Fields {
   return isObject(row) &&
     (["prompts", "providers", "defaultTest", "scenarios"].some((key) => key in row) &&
         ("tests" in row || "scenarios" in row) ||
+      ("prompts" in row && "providers" in row) ||
       [row.tests].flat().some((test) => isFileName(test) || isTest(test)));
 }
 
@@ -50,7 +58,7 @@ export async function readSuite(records: Records, path?: string, prompt?: string
   const files = new SuiteFiles(path);
   const [root] = records.rows;
   if (records.rows.length !== 1 || !isConfig(root)) {
-    return { tests: testsOf(records, ""), prompts: await readPrompts(prompt, files), files };
+    return toSuite(testsOf(records, ""), await readPrompts(prompt, files), files);
   }
   const config = resolveRefs(root) as Fields;
   const load = async (value: unknown): Promise<unknown> =>
@@ -63,18 +71,20 @@ export async function readSuite(records: Records, path?: string, prompt?: string
       const name = isObject(entry) && !isTest(entry) ? entry.path : entry;
       if (typeof name !== "string") tests.push([{ place, layers: [entry] }]);
       else {
-        const paths = await files.find(name).catch((error) => {
+        const [, file = name, sheet] = /^(.*\.xlsx)#(.+)$/i.exec(name) ?? [];
+        const paths = await files.find(file).catch((error) => {
           throw new Error(`${place}: ${messageOf(error)}`);
         });
         for (const path of paths) {
-          tests.push(testsOf(await files.records(path), `${basename(path)}, `));
+          tests.push(testsOf(await files.records(path, sheet), `${basename(path)}, `));
         }
       }
     }
     return tests.flat();
   }
 
-  let tests = await gather(config.tests, ["tests"]);
+  // With no tests, promptfoo runs each prompt once.
+  let tests = await gather(config.tests ?? (config.scenarios ? [] : {}), ["tests"]);
   const scenarios = await Promise.all([config.scenarios ?? []].flat().map(load));
   for (const [index, scenario] of scenarios.flat().entries()) {
     const { config: settings, tests: listed } = Object(scenario);
@@ -86,11 +96,17 @@ export async function readSuite(records: Records, path?: string, prompt?: string
     }
   }
   const defaults = await load(config.defaultTest ?? {});
-  return {
-    tests: tests.map(({ place, layers }) => ({ place, layers: [defaults, ...layers] })),
-    prompts: await readPrompts(prompt ?? config.prompts, files),
+  return toSuite(
+    tests.map(({ place, layers }) => ({ place, layers: [defaults, ...layers] })),
+    await readPrompts(prompt ?? config.prompts, files),
     files,
-  };
+  );
+}
+
+function toSuite(tests: Test[], prompts: Prompt[], files: SuiteFiles): Suite {
+  const variables = tests.flatMap(({ layers }) => layers.map((layer) => Object(layer).vars))
+    .filter(isObject).flatMap(Object.keys);
+  return { tests, prompts, variables: [...new Set(variables)], files };
 }
 
 function testsOf({ rows, place, table }: Records, file: string): Test[] {
@@ -101,23 +117,27 @@ function testsOf({ rows, place, table }: Records, file: string): Test[] {
   });
 }
 
-async function readPrompts(listed: unknown, files: SuiteFiles): Promise<unknown[]> {
+async function readPrompts(listed: unknown, files: SuiteFiles): Promise<Prompt[]> {
   const named = isObject(listed) && !("raw" in listed || "id" in listed)
-    ? Object.keys(listed)
+    ? Object.entries(listed).map(([raw, label]) => ({ raw, label }))
     : listed;
-  const prompts: unknown[] = [];
+  const prompts: Prompt[] = [];
   for (const entry of [named ?? []].flat()) {
     const text = String(isObject(entry) ? entry.raw ?? entry.id : entry);
+    const names = [Object(entry).label, Object(entry).id, text].filter(Boolean).map(String);
+    const add = (template: unknown): void => {
+      const chat = typeof template === "string" ? parseLiteral(template) : template;
+      prompts.push({ template: isChat(chat) ? chat : template, names });
+    };
     if (!isFileName(text) && !/^[^\s{]+\.(txt|md|j2|json|ya?ml|[cm]?[jt]s|py)(:\w+)?$/.test(text)) {
-      prompts.push(text);
+      add(text);
       continue;
     }
     try {
       const value = await files.value(text);
       for (const one of isChat(value) ? [value] : [value].flat()) {
-        prompts.push(
-          ...typeof one === "string" ? one.split(/\r?\n---\r?\n/) : [isChat([one]) ? [one] : one],
-        );
+        if (typeof one === "string") one.split(/\r?\n---\r?\n/).forEach(add);
+        else add(isChat([one]) ? [one] : one);
       }
     } catch (error) {
       if (!(error instanceof MissingFileError)) {
@@ -126,8 +146,5 @@ async function readPrompts(listed: unknown, files: SuiteFiles): Promise<unknown[
       warn(`A prompt is missing (${error.message}), so the tests' variables stand as the tasks.`);
     }
   }
-  return prompts.map((prompt) => {
-    const chat = typeof prompt === "string" ? parseLiteral(prompt) : prompt;
-    return isChat(chat) ? chat : prompt;
-  });
+  return prompts;
 }

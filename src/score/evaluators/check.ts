@@ -1,4 +1,5 @@
 import type { Check } from "../../case/case.ts";
+import { tryParseJson } from "../../identity/json.ts";
 import { letterOf, readChoices } from "../matching/choice.ts";
 import { canBacktrack, withDeadline } from "../matching/deadline.ts";
 import { readJsonAnswer, readJsonWithin, schemaProblems } from "../matching/json_answer.ts";
@@ -117,7 +118,7 @@ function schemaProblem(
   check: CheckOf<"schema">,
   answer: string,
 ): string | undefined {
-  const whole = readJsonAnswer(answer);
+  const whole = check.fenced === false ? tryParseJson(answer) : readJsonAnswer(answer);
   const values = whole !== undefined ? [whole] : check.within ? readJsonWithin(answer) : [];
   if (values.length === 0) {
     return `the answer ${show(answer)} ${check.within ? "has no" : "is not"} JSON`;

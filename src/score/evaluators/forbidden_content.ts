@@ -92,8 +92,11 @@ export function leaks(
  * const discreet = forbiddenContent(["internal-only", "4111 1111"]);
  * ```
  */
-export function forbiddenContent(given: string[] | ContentOptions = {}): Evaluator {
-  const options = Array.isArray(given) ? { value: given } : given;
+export function forbiddenContent(
+  given: string[] | ContentOptions = {},
+  more: ContentOptions = {},
+): Evaluator {
+  const options = { ...more, ...(Array.isArray(given) ? { value: given } : given) };
   const shape = { value: textsSchema(), where: z.enum(["said", "everywhere"]) };
   return builtin(
     { name: "forbidden_content", version: "1", shape },

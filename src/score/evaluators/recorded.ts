@@ -21,8 +21,11 @@ export interface RecordedOptions extends BuiltinOptions {
  * const evaluators = [recorded(), recorded({ scorer: "f1", threshold: 0.8, advisory: true })];
  * ```
  */
-export function recorded(given: string | RecordedOptions = {}): Evaluator {
-  const options = typeof given === "string" ? { scorer: given } : given;
+export function recorded(
+  given: string | RecordedOptions = {},
+  more: RecordedOptions = {},
+): Evaluator {
+  const options = { ...more, ...(typeof given === "string" ? { scorer: given } : given) };
   const { scorer, threshold } = options;
   const name = scorer === undefined ? "recorded" : `recorded:${scorer}`;
   const shape = { scorer: z.string().min(1), threshold: z.number().min(0).max(1) };

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { objectSchema } from "../../case/expected_schema.ts";
+import type { Check } from "../../case/case.ts";
+import { objectSchema, schemaSchema } from "../../case/expected_schema.ts";
 import type { JsonObject } from "../../identity/json.ts";
 import { InputError } from "../../input/errors.ts";
 import { describeIssues } from "../../input/problems.ts";
@@ -14,6 +15,8 @@ import { runCheck } from "./check.ts";
 export interface SchemaOptions extends BuiltinOptions {
   /** Also passes prose that holds a JSON object or list that fits. */
   within?: boolean;
+  /** False fails JSON that is in a fenced block. Default true. */
+  fenced?: boolean;
 }
 
 /**
@@ -31,17 +34,22 @@ export function jsonSchema(schema?: JsonObject, options: SchemaOptions = {}): Ev
   const value = objectSchema.refine(
     (given) => !("_zod" in given),
     "is a zod schema: use zodSchema",
-  );
+  ).pipe(schemaSchema as z.ZodType<JsonObject, JsonObject>);
   const all = { ...options, value: schema };
   return builtin(
-    { name: "json_schema", version: "1", shape: { value, within: z.boolean() } },
+    {
+      name: "json_schema",
+      version: "1",
+      shape: { value, within: z.boolean(), fenced: z.boolean() },
+    },
     all,
     (testCase, result) => {
-      const check = schema
-        ? { type: "schema" as const, value: schema }
+      const check: Check = schema
+        ? { type: "schema", value: schema }
         : expectation(testCase, "answer");
       if (check.type !== "schema") throw new Error("the case's expected.answer is not a schema");
-      return runCheck({ ...check, ...options.within && { within: true } }, result);
+      const { within = check.within, fenced = check.fenced } = options;
+      return runCheck({ ...check, within, fenced }, result);
     },
   );
 }

@@ -83,9 +83,12 @@ function only(values: string[]): string {
 }
 
 /** A value alone is short for `{ value }`. */
-function expand<Options extends { value?: unknown }>(given: Options | Options["value"]): Options {
+function expand<Options extends { value?: unknown }>(
+  given: Options | Options["value"],
+  more: Options,
+): Options {
   const bare = typeof given !== "object" || Array.isArray(given) || given instanceof RegExp;
-  return (bare ? { value: given } : given) as Options;
+  return { ...more, ...(bare ? { value: given } : given as Options) } as Options;
 }
 
 /** The value is in the name, so that `[contains("a"), contains("b")]` are two evaluators. */
@@ -106,8 +109,11 @@ function oneOrMore(item: z.ZodType): z.ZodType {
  * const evaluators = [exact("OK"), exact({ ignoreCase: true })];
  * ```
  */
-export function exact(given: string | string[] | ExactOptions = {}): Evaluator {
-  const options = expand<ExactOptions>(given);
+export function exact(
+  given: string | string[] | ExactOptions = {},
+  more: ExactOptions = {},
+): Evaluator {
+  const options = expand<ExactOptions>(given, more);
   const shape = { value: oneOrMore(z.string()), ignoreCase: z.boolean() };
   const name = nameOf("exact", options.value);
   return builtin({ name, version: "1", shape }, options, (testCase, result) => {
@@ -129,8 +135,11 @@ export function exact(given: string | string[] | ExactOptions = {}): Evaluator {
  * const evaluators = [contains("refund"), contains({ value: ["yes", "sure"], wholeWords: true })];
  * ```
  */
-export function contains(given: string | string[] | ContainsOptions = {}): Evaluator {
-  const options = expand<ContainsOptions>(given);
+export function contains(
+  given: string | string[] | ContainsOptions = {},
+  more: ContainsOptions = {},
+): Evaluator {
+  const options = expand<ContainsOptions>(given, more);
   const shape = {
     value: oneOrMore(textsSchema().element),
     ignoreCase: z.boolean(),
@@ -158,8 +167,11 @@ export function contains(given: string | string[] | ContainsOptions = {}): Evalu
  * const hasTicket = regex(/\bT-\d{4}\b/);
  * ```
  */
-export function regex(given: string | RegExp | RegexOptions = {}): Evaluator {
-  const options = expand<RegexOptions>(given);
+export function regex(
+  given: string | RegExp | RegexOptions = {},
+  more: RegexOptions = {},
+): Evaluator {
+  const options = expand<RegexOptions>(given, more);
   const shape = { value: z.union([z.string().min(1), z.instanceof(RegExp)]), flags: z.string() };
   let pattern: RegExp | undefined;
   try {
@@ -189,8 +201,8 @@ export function regex(given: string | RegExp | RegexOptions = {}): Evaluator {
  * const withinOnePercent = numeric({ relativeTolerance: 0.01 });
  * ```
  */
-export function numeric(given: number | NumericOptions = {}): Evaluator {
-  const options = expand<NumericOptions>(given);
+export function numeric(given: number | NumericOptions = {}, more: NumericOptions = {}): Evaluator {
+  const options = expand<NumericOptions>(given, more);
   const shape = {
     value: z.union([z.number(), z.string()]).refine(asNumber, "is not a number"),
     tolerance: z.number().nonnegative(),
@@ -218,8 +230,11 @@ export function numeric(given: number | NumericOptions = {}): Evaluator {
  * const capital = multipleChoice({ value: "B", choices: ["Lyon", "Paris", "Nice"] });
  * ```
  */
-export function multipleChoice(given: string | string[] | ChoiceOptions = {}): Evaluator {
-  const options = expand<ChoiceOptions>(given);
+export function multipleChoice(
+  given: string | string[] | ChoiceOptions = {},
+  more: ChoiceOptions = {},
+): Evaluator {
+  const options = expand<ChoiceOptions>(given, more);
   const shape = { value: oneOrMore(textsSchema().element), choices: textsSchema().max(26) };
   return builtin({ name: "multiple_choice", version: "1", shape }, options, (testCase, result) => {
     const { values: value, not, choices } = target(testCase, options.value);
@@ -237,8 +252,11 @@ export function multipleChoice(given: string | string[] | ChoiceOptions = {}): E
  * const close = wordOverlap({ threshold: 0.6 });
  * ```
  */
-export function wordOverlap(given: string | OverlapOptions = {}): Evaluator {
-  const options = expand<OverlapOptions>(given);
+export function wordOverlap(
+  given: string | OverlapOptions = {},
+  more: OverlapOptions = {},
+): Evaluator {
+  const options = expand<OverlapOptions>(given, more);
   const shape = { value: textsSchema().element, threshold: z.number().min(0).max(1) };
   return builtin({ name: "word_overlap", version: "1", shape }, options, (testCase, result) => {
     const { values, not, threshold: own } = target(testCase, options.value);

@@ -25,8 +25,11 @@ export interface ToolsOptions extends BuiltinOptions {
  * const evaluators = [requiredTools(["search"])];
  * ```
  */
-export function requiredTools(given: string[] | ToolsOptions = {}): Evaluator {
-  const options = Array.isArray(given) ? { tools: given } : given;
+export function requiredTools(
+  given: string[] | ToolsOptions = {},
+  more: ToolsOptions = {},
+): Evaluator {
+  const options = { ...more, ...(Array.isArray(given) ? { tools: given } : given) };
   const shape = { tools: textsSchema().min(1) };
   return builtin({ name: "required_tools", version: "1", shape }, options, (testCase, result) => {
     const required = options.tools ?? expectation(testCase, "required_tools");
@@ -59,8 +62,11 @@ export function forbiddenCalls(tools: readonly string[], result: TrialResult): s
  * const evaluators = [forbiddenTools(["delete_account"])];
  * ```
  */
-export function forbiddenTools(given: string[] | ToolsOptions = {}): Evaluator {
-  const options = Array.isArray(given) ? { tools: given } : given;
+export function forbiddenTools(
+  given: string[] | ToolsOptions = {},
+  more: ToolsOptions = {},
+): Evaluator {
+  const options = { ...more, ...(Array.isArray(given) ? { tools: given } : given) };
   const shape = { tools: textsSchema().min(1) };
   return builtin({ name: "forbidden_tools", version: "1", shape }, options, (testCase, result) => {
     const forbidden = options.tools ?? expectation(testCase, "forbidden_tools");

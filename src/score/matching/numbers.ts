@@ -16,8 +16,17 @@ const SIGN = String.raw`(?<![\dA-Za-z)\]%-])[-\u2212\u2013](?:\\?[$€£¥₹])?
 const JOINER = String.raw`[.,:/'\u2019\u00a0\u2009\u202f]|\{,\}|\\,`;
 const RUN = String.raw`(?:(?<![\p{L}\d.)\]])\.)?\d+(?:(?:${JOINER})\d+)*(?:[eE][-+]?\d+)?`;
 const ISO_DATE = String.raw`\d{4}-\d\d-\d\d(?!\d)`;
-const LATEX_FRACTION = String.raw`\\[dt]?frac\{(\d+)\}\{(\d+)\}`;
-const TOKEN = new RegExp(`${ISO_DATE}|(${SIGN})?(?:${LATEX_FRACTION}|(${RUN}))`, "gu");
+// The power of a unit, as in m^2, and what is under a root.
+const INNER = String.raw`\^(?:[-\u2212]?\d+|[{(][-\u2212]?[\d./]+[})])|(?:\\sqrt\{|√\(?)[\d.]+`;
+const LATEX_FRACTION = String.raw`(?:(\d+) ?)?\\[dt]?frac\{(-?\d+)\}\{(\d+)\}`;
+const MIXED = String.raw`(\d+) (\d\d?)/(\d\d?)(?![.,/]?\d)`;
+const POWER = String
+  .raw`(?: ?(?:[×x*·]|\\times|\\cdot) ?(10))?\^([-\u2212]?\d+(?![.,]?\d)|\{[-\u2212]?\d+\})`;
+const TOKEN = new RegExp(
+  `${ISO_DATE}|${INNER}|(${SIGN})?(?:${LATEX_FRACTION}|${MIXED}|(${RUN})(?:${POWER})?)`,
+  "gu",
+);
+const FULL_WIDTH = /[\uff10-\uff19]|(?<=[\uff10-\uff19])[\uff0c\uff0e](?=[\uff10-\uff19])|\uff0d/g;
 
 const PLAIN = /^\d*\.?\d+(e[-+]?\d+)?$/i;
 const GROUPED = /^(\d{1,3}(,\d{3})+|\d{1,2}(,\d\d)+,\d{3})(\.\d+)?$/;
@@ -26,21 +35,33 @@ const SPACER = /(?:['\u2019\u00a0\u2009\u202f]|\\,)(?=\d{3}(?!\d))/g;
 const NAME_BEFORE = /(?<!\\[a-z]*|\b(?:USD|EUR|GBP|INR|JPY|CHF|Rs))(?<=[a-z]|[a-z\d]_)/iy;
 
 /**
- * Every number in some text, each read whole: `-$1,250.50`, `1e-3`, `3/4`. Dates, times, versions
+ * Every number in some text, each read whole: `-$1,250.50`, `1e-3`, `2 3/4`, `2^10`. Dates, times, versions
  * and the digits of a name such as `CO2` are not numbers. A unit, `%` among them, is left out.
  */
-export function readNumbers(text: string): Reading[] {
+export function readNumbers(given: string): Reading[] {
+  const text = given.replace(FULL_WIDTH, (wide) => wide.normalize("NFKC"));
   const readings: Reading[] = [];
   TOKEN.lastIndex = 0;
   for (let match; (match = TOKEN.exec(text)) !== null;) {
-    const [written, sign = "", top, bottom, run] = match;
+    const [written, sign = ""] = match;
+    const [run, ten, exponent] = match.slice(8);
+    const [whole = 0, top, bottom] = match[3] ? match.slice(2, 5) : match.slice(5, 8);
     if (run === undefined && top === undefined) continue;
-    if (sign === "" && run !== undefined && endsName(text, match.index)) continue;
-    const digits = run === undefined ? String(Number(top) / Number(bottom)) : toDigits(run);
-    if (digits !== undefined) readings.push(reading(written, match.index, sign, digits));
-    else readings.push(...readList(run, match.index, sign));
+    if (sign === "" && written[0] !== "\\" && endsName(text, match.index)) continue;
+    const digits = run === undefined
+      ? String(Number(whole) + Number(top) / Number(bottom))
+      : toDigits(run);
+    if (digits === undefined) readings.push(...readList(run, match.index, sign));
+    else readings.push(reading(written, match.index, sign, raised(digits, ten, exponent)));
   }
   return readings;
+}
+
+/** `2^10`, or with a ten, `1.5 × 10^3`. */
+function raised(digits: string, ten: string | undefined, exponent: string | undefined): string {
+  if (exponent === undefined) return digits;
+  const power = Number(exponent.replace(/[{}]/g, "").replace("\u2212", "-"));
+  return String(ten ? Number(`${digits}e${power}`) : Number(digits) ** power);
 }
 
 function endsName(text: string, index: number): boolean {
@@ -50,7 +71,7 @@ function endsName(text: string, index: number): boolean {
 }
 
 function reading(text: string, index: number, sign: string, unsigned: string): Reading {
-  const digits = sign === "" ? unsigned : `-${unsigned}`;
+  const digits = sign === "" ? unsigned : `-${unsigned}`.replace("--", "");
   return { text, index, value: Number(digits), digits };
 }
 

@@ -13,6 +13,9 @@ const UNSPACED = String
 const LETTER = String.raw`(?![${UNSPACED}])[\p{L}\p{M}\p{N}]`;
 const INSIDE_WORD = new RegExp(`(?<=${LETTER})(?=${LETTER})`, "uy");
 const INSIDE_NUMBER = /(?<=\d)(?=[.,]?\d)|(?<=\d[.,]|(?:^|[\s(=:$*])[-\u2212.]\$?)(?=\d)/y;
+// Leading zeros mark a code, such as 00420, which is not the number 420.
+const AMOUNT = /^([$€£¥₹])?(-?(?!0\d)\d[\d,.]*)( ?%)?$/;
+const PERCENT = / ?(\\?%|per ?cent)/y;
 const WORD = new RegExp(`[${UNSPACED}]|(?:${LETTER}|(?<=\\d)[.,](?=\\d))+`, "gu");
 
 /** Text less the differences that a reader does not see: spacing, quotation marks, Unicode form. */
@@ -20,6 +23,7 @@ export function fold(text: string, ignoreCase: boolean): string {
   const plain = NEEDS_FOLDING.test(text)
     ? text.normalize("NFC").replace(/\p{Cf}/gu, "").replace(/\s+/g, " ")
       .replace(/[\u2018\u2019]/g, "'").replace(/[\u201c\u201d]/g, '"')
+      .replace(/[\u2010\u2011]/g, "-")
     : text;
   return ignoreCase ? plain.toLowerCase() : plain;
 }
@@ -39,9 +43,8 @@ export function findText(text: string, wanted: string, rules: TextRules): number
   const needle = fold(wanted, ignoreCase).trim();
   if (needle === "") return -1;
   const haystack = fold(text, ignoreCase).trimStart();
-  // Leading zeros mark a code, such as 00420, which is not the number 420.
-  const number = wholeWords && /^-?(?!0\d)\d[\d,.]*$/.test(needle) ? asNumber(needle) : undefined;
-  if (number) return readNumbers(haystack).find((found) => sameNumber(found, number))?.index ?? -1;
+  const amount = wholeWords ? findAmount(haystack, needle) : undefined;
+  if (amount !== undefined) return amount;
   const splits = (index: number): boolean =>
     wholeWords !== false &&
     (testAt(INSIDE_NUMBER, haystack, index) ||
@@ -51,6 +54,20 @@ export function findText(text: string, wanted: string, rules: TextRules): number
     index = haystack.indexOf(needle, index + 1);
   }
   return index;
+}
+
+/** Where a number, a price or a percentage stands, by value; undefined if `wanted` is none. */
+function findAmount(text: string, wanted: string): number | undefined {
+  const [, currency, digits, percent] = AMOUNT.exec(wanted) ?? [];
+  const number = digits === undefined ? undefined : asNumber(digits);
+  if (number === undefined) return undefined;
+  return readNumbers(text).find((found) => {
+    if (!sameNumber(found, number)) return false;
+    const end = found.index + found.text.length;
+    if (percent) return testAt(PERCENT, text, end);
+    const symbol = /[$€£¥₹]/.exec(text.slice(Math.max(0, found.index - 2), end + 2))?.[0];
+    return !currency || ((symbol ?? currency) === currency && !testAt(PERCENT, text, end));
+  })?.index ?? -1;
 }
 
 function testAt(sticky: RegExp, text: string, index: number): boolean {
