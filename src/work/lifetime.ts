@@ -1,5 +1,8 @@
 import type { Batch } from "./schedule.ts";
 
+/** Why a signal aborts once the work is done. Left to itself, each would make one, at 40 µs. */
+const DONE = new DOMException("The work has ended", "AbortError");
+
 /**
  * The life of one piece of work, such as a trial: its clock, its time limit and its abort signal.
  * It ends once, for the first reason given, whatever the work goes on to do.
@@ -54,7 +57,7 @@ export class Lifetime {
   /** Aborts when it ends. */
   get signal(): AbortSignal {
     this.#controller ??= new AbortController();
-    if (this.#ended) this.#controller.abort(this.#reason);
+    if (this.#ended) this.#controller.abort(this.#reason ?? DONE);
     return this.#controller.signal;
   }
 
@@ -92,7 +95,7 @@ export class Lifetime {
     this.#ended = true;
     this.#reason = reason;
     this.#interrupt?.(reason);
-    this.#controller?.abort(reason);
+    this.#controller?.abort(reason ?? DONE);
     this.#inFlight?.forEach((abort) => abort(reason));
   }
 
