@@ -1,43 +1,52 @@
 // What the adapters cost. The frameworks' real clients ask a simulated model that answers at once:
 // over loopback HTTP, and from memory, which leaves nothing in the bare time but the framework's own
 // code. A live model only shrinks the ratios. Pass --cpu for CPU time, on a busy machine.
+import { AsyncLocalStorage } from "node:async_hooks";
 import process from "node:process";
+import { setImmediate } from "node:timers/promises";
 import { tool as chainTool } from "@langchain/core/tools";
 import { createReactAgent } from "@langchain/langgraph/prebuilt";
 import { ChatOpenAI } from "@langchain/openai";
 import * as sdk from "@openai/agents";
 import OpenAI from "openai";
-import { median } from "simple-statistics";
-import { type Agent, defineAgent, defineTool, denoAgent, run, toCases, z } from "../mod.ts";
+import { extent, median } from "simple-statistics";
+import type { Agent, AgentContext, DataFrame, Tool } from "../mod.ts";
+import { defineAgent, defineTool, denoAgent, run, toCases, z } from "../mod.ts";
 import { langgraph } from "../src/agent/adapters/langgraph.ts";
 import { openaiAgent } from "../src/agent/adapters/openai_agents.ts";
 import caller, { CALLS as PROCESS_CALLS } from "./adapters_caller.ts";
 
-const TRIALS = 60;
+const TRIALS = 120;
+const BLOCK = 10;
 const CALLS = 3;
-const ROUNDS = 11;
-const WARM_UP = 3;
+const ROUNDS = 5;
+const WARM_UP = 2;
 
 const numbers = z.object({ a: z.number(), b: z.number() });
 const about = { name: "add", description: "Adds two numbers" };
 const sum = ({ a, b }: z.infer<typeof numbers>): number => a + b;
 const cases = toCases(Array.from({ length: TRIALS }, (_, id) => ({ id, task: "Add them up" })));
 
-/** Runs every case, and gives the sum of the trials' own times, which leaves out a process's start. */
-async function adapted(agent: Agent, calls: number): Promise<number> {
-  const tools = calls === CALLS ? [] : [defineTool({ ...about, input: numbers, run: sum })];
-  const trials = await run(cases, agent, { tools, store: false, progress: false, concurrency: 1 });
-  const whole = [...trials.getColumn("tool_calls")].every((made) => made === calls);
-  if (!whole || [...trials.getColumn("error")].some(Boolean)) {
-    throw new Error(`${agent.name} failed`);
-  }
-  return trials.getColumn("latency_ms").sum();
+function runAll(agent: Agent, tools: Tool[] = []): Promise<DataFrame> {
+  return run(cases, agent, { tools, store: false, progress: false, concurrency: 1 });
 }
 
-async function time(work: () => Promise<unknown>): Promise<number> {
+/** Throws unless every trial made all its calls. */
+function checked(trials: DataFrame, calls: number): DataFrame {
+  const whole = [...trials.getColumn("tool_calls")].every((made) => made === calls);
+  if (!whole || [...trials.getColumn("error")].some(Boolean)) {
+    throw new Error(`${trials.getColumn("agent").get(0)} failed`);
+  }
+  return trials;
+}
+
+/** With a turn of the event loop at each end, so that work pays for whatever it puts off. */
+async function time<T>(work: () => Promise<T>): Promise<{ result: T; ms: number }> {
+  await setImmediate();
   const start = now();
-  await work();
-  return now() - start;
+  const result = await work();
+  await setImmediate();
+  return { result, ms: now() - start };
 }
 
 function now(): number {
@@ -46,18 +55,11 @@ function now(): number {
   return (user + system) / 1000;
 }
 
-/** Times the two in turn, and gives each round's pair. */
-async function rounds(
-  bare: () => Promise<number>,
-  through: () => Promise<number>,
-): Promise<number[][]> {
-  const pairs = [];
-  for (let round = 0; round < WARM_UP + ROUNDS; round++) {
-    pairs.push(
-      round % 2 ? [await bare(), await through()] : [await through(), await bare()].reverse(),
-    );
-  }
-  return pairs.slice(WARM_UP);
+/** Each round's result, after those that warm up. */
+async function rounds<T>(round: () => Promise<T>): Promise<T[]> {
+  const results = [];
+  for (let count = 0; count < WARM_UP + ROUNDS; count++) results.push(await round());
+  return results.slice(WARM_UP);
 }
 
 function reply(_url: unknown, init?: RequestInit): Promise<Response> {
@@ -80,27 +82,46 @@ function reply(_url: unknown, init?: RequestInit): Promise<Response> {
   }));
 }
 
-async function framework(agent: Agent, once: () => Promise<unknown>): Promise<void> {
-  const pairs = await rounds(() =>
-    time(async () => {
-      for (let trial = 0; trial < TRIALS; trial++) await once();
-    }), () => time(() => adapted(agent, CALLS)));
-  const bareMs = median(pairs.map(([bare]) => bare)) / TRIALS;
-  const added = 100 * (median(pairs.map(([bare, through]) => through / bare)) - 1);
+/** Calls a function out of reach of the trial that calls it: no guard or hook sees it. */
+const outsideTrial = AsyncLocalStorage.snapshot();
+
+/**
+ * Before each block of trials, the bare framework does the same work, so that both meet the same
+ * machine. All the rest of `run`, from its set-up to its frame, counts as the adapter's time.
+ */
+async function framework(agent: Agent, bare: () => Promise<unknown>): Promise<void> {
+  const block = async (): Promise<void> => {
+    for (let trial = 0; trial < BLOCK; trial++) await bare();
+  };
+  const results = await rounds(async () => {
+    let bareMs = 0, trials = 0;
+    const alternating: Agent = Object.assign(Object.create(agent), {
+      async run(ctx: AgentContext): Promise<unknown> {
+        if (trials++ % BLOCK === 0) bareMs += (await outsideTrial(() => time(block))).ms;
+        return await agent.run(ctx);
+      },
+    });
+    const { result, ms: bothMs } = await time(() => runAll(alternating));
+    checked(result, CALLS);
+    return { bareMs: bareMs / TRIALS, added: 100 * ((bothMs - bareMs) / bareMs - 1) };
+  });
+  const added = results.map((result) => result.added);
+  const [low, high] = extent(added).map((percent) => percent.toFixed(1));
+  const bareMs = median(results.map((result) => result.bareMs)).toFixed(2);
   console.log(
-    `${agent.name}: a whole run adds ${added.toFixed(1)}% (${
-      (bareMs * added / 100).toFixed(2)
-    } ms) ` +
-      `to the bare ${bareMs.toFixed(2)} ms a trial of ${CALLS} calls (target: under 20%)`,
+    `${agent.name}: adds ${median(added).toFixed(1)}% (target: under 20%) ` +
+      `to a bare trial of ${bareMs} ms; rounds ${low}% to ${high}%`,
   );
 }
 
+const add = defineTool({ ...about, input: numbers, run: sum });
+const inline = defineAgent("inline", caller);
 const isolated = denoAgent("process", new URL("adapters_caller.ts", import.meta.url));
-const pairs = await rounds(
-  () => adapted(defineAgent("inline", caller), PROCESS_CALLS),
-  () => adapted(isolated, PROCESS_CALLS),
-);
-const addedMs = median(pairs.map(([inline, apart]) => apart - inline)) / TRIALS / PROCESS_CALLS;
+/** The sum of the trials' own times, which leaves out a process's start. */
+const latency = async (agent: Agent): Promise<number> =>
+  checked(await runAll(agent, [add]), PROCESS_CALLS).getColumn("latency_ms").sum();
+const apartMs = await rounds(async () => await latency(isolated) - await latency(inline));
+const addedMs = median(apartMs) / TRIALS / PROCESS_CALLS;
 console.log(`process: adds ${addedMs.toFixed(3)} ms to a tool call (target: under 2 ms)`);
 
 await using server = Deno.serve(

@@ -76,13 +76,13 @@ const OPTIONS = {
 const NOT_A_FUNCTION = "Only function tools can be. If the tool belongs to an agent behind " +
   "asTool, pass that agent in the adapter's `agents` option";
 
-/** One trial's conversation. After a handoff, the next turn is the new agent's. */
+/** One trial's conversation. */
 interface Conversation {
-  agent: Sdk.Agent;
-  history: Sdk.AgentInputItem[] | undefined;
-  readonly runner: Sdk.Runner;
+  readonly first: Sdk.Agent;
   readonly watch: ModelWatch;
   readonly context: unknown;
+  /** The result of its latest turn. */
+  last?: { history: Sdk.AgentInputItem[]; lastAgent?: Sdk.Agent };
 }
 
 /**
@@ -106,6 +106,7 @@ export function openaiAgent(
   const fixed = typeof agent === "function" ? undefined : requireAgent(name, agent);
   const conversations = new WeakMap<AgentContext, Conversation>();
   let sdk: typeof Sdk;
+  let runner: Sdk.Runner;
   let own: Tool[] = [];
 
   async function build(offered: readonly ToolSpec[]): Promise<[Sdk.Agent, Sdk.FunctionTool[]]> {
@@ -117,12 +118,8 @@ export function openaiAgent(
 
   async function open(ctx: AgentContext): Promise<Conversation> {
     const watch = new ModelWatch(options.prices);
-    const runner = quietRunner((options.runner ?? new sdk.Runner()) as Sdk.Runner);
-    runner.on("agent_handoff", (_, from, to) => {
-      ctx.emit({ type: "handoff", from: from.name, to: to.name });
-    });
     const [first] = await build(ctx.tools);
-    return { agent: first, history: undefined, runner, watch, context: options.context?.(ctx) };
+    return { first, watch, context: options.context?.(ctx) };
   }
 
   return {
@@ -144,6 +141,7 @@ export function openaiAgent(
         );
       }
       hookAgents(first);
+      runner = trialRunner((options.runner ?? new sdk.Runner()) as Sdk.Runner);
       const members = team([first, ...(options.agents ?? []).filter(isSdkAgent)]);
       const found = (await Promise.all(members.map(toolsOf))).flat()
         .filter((tool) => !lent.some((other) => other === tool));
@@ -160,7 +158,7 @@ export function openaiAgent(
       try {
         return await sdkTrial.run(
           { ctx, watch },
-          () => modelScope.run(watch.scope, () => answer(conversation, ctx)),
+          () => modelScope.run(watch.scope, () => answer(runner, conversation, ctx)),
         );
       } catch (error) {
         throw watch.blame(error);
@@ -169,31 +167,46 @@ export function openaiAgent(
   };
 }
 
-/** A runner like another, of the same copy of the SDK, that sends no traces and watches its models. */
-function quietRunner(template: Sdk.Runner): Sdk.Runner {
+/** A runner like another, of the same copy of the SDK, that reports to trials and sends no traces. */
+function trialRunner(template: Sdk.Runner): Sdk.Runner {
   const { model, modelProvider } = template.config;
-  return new (template.constructor as typeof Sdk.Runner)({
+  const runner = new (template.constructor as typeof Sdk.Runner)({
     ...template.config,
     tracingDisabled: true,
     model: typeof model === "object" ? watchModel(model) : model,
     modelProvider: { getModel: async (id) => watchModel(await modelProvider.getModel(id), id) },
   });
+  runner.on("agent_handoff", (_, from, to) => {
+    sdkTrial.getStore()?.ctx.emit({ type: "handoff", from: from.name, to: to.name });
+  });
+  return runner;
 }
 
-async function answer(conversation: Conversation, ctx: AgentContext): Promise<unknown> {
-  const { agent, history, runner, context } = conversation;
-  const input = history === undefined
-    ? chatOf(ctx).map(toItem)
-    : [...history, toItem({ role: "user", content: ctx.feedback ?? ctx.task })];
+async function answer(
+  runner: Sdk.Runner,
+  conversation: Conversation,
+  ctx: AgentContext,
+): Promise<unknown> {
+  const { first, last, context } = conversation;
+  // After a handoff, the next turn is the new agent's.
+  const agent = last?.lastAgent ?? first;
+  const input = last === undefined
+    ? openingOf(ctx)
+    : [...last.history, toItem({ role: "user", content: ctx.feedback ?? ctx.task })];
   // One turn more than the trial's steps, so that the trial's limit is the one that binds.
   const maxTurns = ctx.limits.steps + 1;
   const result = await runner.run(agent, input, { context, maxTurns, signal: ctx.signal });
   if (result.interruptions?.length) {
     throw new Error("the agent stopped to have a tool call approved, and a trial has no approver");
   }
-  conversation.history = result.history;
-  conversation.agent = result.lastAgent ?? agent;
+  conversation.last = result;
   return result.finalOutput ?? "";
+}
+
+/** A task that stands alone goes in as text, which is what an input guardrail mostly expects. */
+function openingOf(ctx: AgentContext): string | Sdk.AgentInputItem[] {
+  const chat = chatOf(ctx);
+  return chat.length === 1 ? ctx.task : chat.map(toItem);
 }
 
 function toItem({ role, content }: ChatMessage): Sdk.AgentInputItem {

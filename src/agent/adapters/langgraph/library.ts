@@ -5,7 +5,7 @@ import { DynamicStructuredTool } from "@langchain/core/tools";
 import { toJsonSchema } from "@langchain/core/utils/json_schema";
 import type { JsonObject } from "../../../identity/json.ts";
 import type { ToolSpec } from "../../../model/model.ts";
-import type { TrialCallbacks } from "./callbacks.ts";
+import { TrialCallbacks } from "./callbacks.ts";
 import type { ChainTool } from "./tools.ts";
 
 /** A tool of the run's, as a LangChain tool. Once routed, it is never called itself. */
@@ -31,6 +31,27 @@ export function managerOf(callbacks: TrialCallbacks, others: unknown): unknown {
   manager.addHandler(callbacks as unknown as BaseCallbackHandler);
   return manager;
 }
+
+/**
+ * A runnable that is given any manager serializes itself for it, and the trial listens only to
+ * models and tools. So where the trial's handler is the only one, other runnables are told that
+ * there is no manager, as outside a trial, and they pass their config's on untouched. Models and
+ * tools are known by their `verbose` setting. Another copy of the library has a {@link LeanManager}.
+ */
+function skipChains(): void {
+  const configure = CallbackManager._configureSync;
+  CallbackManager._configureSync = function (given, ...rest): CallbackManager | undefined {
+    const [local, , , , , options = {}] = rest;
+    const handlers = given instanceof CallbackManager ? given.handlers : [];
+    const unheard = handlers.length === 1 && handlers[0] instanceof TrialCallbacks &&
+      local === undefined && !("verbose" in options) &&
+      // The environment may add a tracer.
+      configure.call(this, undefined, ...rest) === undefined;
+    return unheard ? undefined : configure.call(this, given, ...rest);
+  };
+}
+
+skipChains();
 
 /**
  * LangChain copies its manager, key by key of the metadata, several times for each runnable, so
