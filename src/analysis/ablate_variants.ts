@@ -53,7 +53,7 @@ export function applyVariant(baseline: Arm, name: string, variant: Variant): Arm
   if (given.length === 0) throw refusal(action, ["it changes nothing"]);
 
   const { agent, withoutTools = [], limits, ...changes }: Variant = Object.fromEntries(given);
-  const options = { ...baseline.options, ...changes };
+  const options = { ...baseline.options, ...changes, noun: `trials of ${name}` };
   const agents = agent ? [agent] : baseline.agents;
   const cases = readCases(baseline.cases).map((parsed) => parsed.case);
   const known = new Set([
@@ -72,19 +72,26 @@ export function applyVariant(baseline: Arm, name: string, variant: Variant): Arm
       cases.map((testCase) => keepTools(testCase, stays)),
       userColumns(baseline.cases, CASE_COLUMNS),
     ),
-    // Inherited, not copied: an adapter may learn its tools only when it is prepared.
-    agents: agents.map((original) =>
-      Object.create(original, {
-        name: { value: `${original.name}/${name}` },
-        tools: { get: () => original.tools?.filter(stays) },
-      })
-    ),
+    agents: agents.map((original) => renamed(original, `${original.name}/${name}`, stays)),
     options: {
       ...options,
       tools: options.tools?.filter(stays),
+      faults: options.faults && { ...options.faults, tools: options.faults.tools?.filter(stays) },
       limits: { ...options.limits, ...limits },
     },
   };
+}
+
+/** A view and not a copy: an agent may have private fields, or learn its tools when it is prepared. */
+function renamed(agent: Agent, name: string, stays: (tool: { name: string }) => boolean): Agent {
+  return new Proxy({} as Agent, {
+    get(_, key): unknown {
+      if (key === "name") return name;
+      if (key === "tools") return agent.tools?.filter(stays);
+      const value = Reflect.get(agent, key);
+      return typeof value === "function" ? value.bind(agent) : value;
+    },
+  });
 }
 
 function nameOf(tool: string | { name: string }): string {

@@ -3,7 +3,7 @@ import { fileURLToPath } from "node:url";
 import { loadCases, parseCases } from "../case/load_cases.ts";
 import { readCases } from "../case/read_cases.ts";
 import type { DataFrame } from "../frame/data_frame.ts";
-import type { Ablation, Limits, Policy } from "../harness/options.ts";
+import type { Ablation, Conductor, Hooks, Limits, Policy } from "../harness/options.ts";
 import type { Tool } from "../harness/tool.ts";
 import type { OfflineRecord } from "../harness/tools/database.ts";
 import { offlineTools } from "../harness/tools/offline_tools.ts";
@@ -13,6 +13,7 @@ import { readText } from "../input/text.ts";
 import { judgeFactories } from "../jury/factories.ts";
 import type { Evaluator } from "../score/evaluator.ts";
 import { resolveEvaluators } from "../score/evaluator_table.ts";
+import type { RedactionOptions } from "../security/redact.ts";
 import { BenchmarkFile } from "./benchmark_file.ts";
 import { listBenchmarks, readBundled } from "./bundled.ts";
 import { chooseTools } from "./choose_tools.ts";
@@ -20,7 +21,7 @@ import type { GateRules } from "./gate_rules.ts";
 import { BUILTIN_REGISTRY, loadModule, type Registry } from "./registry.ts";
 
 /** What one benchmark file holds. Spread it into the options of `sweep`, `evaluate` or `ablate`. */
-export interface Benchmark {
+export interface Benchmark extends RedactionOptions {
   /** Its name. */
   name: string;
   /** Its name again, as the option that fills the `benchmark` column. */
@@ -41,6 +42,10 @@ export interface Benchmark {
   policy: Policy;
   /** The layers of the harness that are on. */
   ablation: Ablation;
+  /** The `hooks` that its `module` exports. So too with `secrets` and `redact`. */
+  hooks?: Hooks;
+  /** The `conductor` that its `module` exports. */
+  conductor?: Conductor;
   /** The bar that a run must meet, if it sets one. */
   gate: GateRules | undefined;
   /** What its names were looked up in, with the exports of its `module`. */
@@ -85,16 +90,17 @@ export async function loadBenchmark(
   const name = file.keys.name ?? basename(source.path, extname(source.path));
 
   const base = options.registry ?? BUILTIN_REGISTRY;
-  const registry = await file.at(
+  const loaded = await file.at(
     ["module"],
-    async () => module ? (await loadModule(source.locate(module), base)).registry : base,
+    () => module ? loadModule(source.locate(module), base) : undefined,
   );
+  const registry = loaded?.registry ?? base;
   const cases = await file.at(["dataset"], () => source.cases(dataset));
   const offline = await file.at(["records"], () => records ? source.tools(records) : undefined);
   file.refuseIfFaulty();
 
   const list = readCases(cases!).map((parsed) => parsed.case);
-  const { agents, tools: own } = registry!;
+  const { agents, tools: own } = registry;
   if (!Object.hasOwn(agents, agent)) {
     file.fault(["agent"], unknownName("agent", agent, Object.keys(agents)));
   }
@@ -103,7 +109,7 @@ export async function loadBenchmark(
     ["evaluators"],
     () => judgeFactories(file.keys.evaluators, source.locate(".")),
   );
-  const table = { ...judges, ...registry!.evaluators };
+  const table = { ...judges, ...registry.evaluators };
   const evaluators: Evaluator[] = [];
   if (!judges) file.refuseIfFaulty();
   for (const [index, entry] of file.keys.evaluators.entries()) {
@@ -114,7 +120,7 @@ export async function loadBenchmark(
     evaluators.push(...made ?? []);
   }
   file.refuseIfFaulty();
-  const settings = { limits, policy, ablation, gate, registry: registry! };
+  const settings = { limits, policy, ablation, gate, registry, ...loaded?.options };
   return {
     name,
     benchmark: name,

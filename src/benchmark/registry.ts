@@ -6,6 +6,7 @@ import type { Tool } from "../harness/tool.ts";
 import { isObject } from "../identity/json.ts";
 import { messageOf, refusal } from "../input/errors.ts";
 import { unknownName } from "../input/nearest.ts";
+import type { RunOptions } from "../run/options.ts";
 import type { Evaluator } from "../score/evaluator.ts";
 import { type EvaluatorFactory, EVALUATORS } from "../score/evaluator_table.ts";
 
@@ -95,14 +96,25 @@ function withoutOptions(evaluator: Evaluator): EvaluatorFactory {
   };
 }
 
-/** Imports a user's module, which runs it, and adds its exports to a registry. */
-export async function loadModule(
-  path: string,
-  base?: Registry,
-): Promise<{ exported: Record<string, unknown>; registry: Registry }> {
+const OPTIONS = ["hooks", "conductor", "secrets", "redact"] as const;
+
+/** What a user's module brings. */
+export interface Module {
+  exported: Record<string, unknown>;
+  /** The base registry, with its exports added. */
+  registry: Registry;
+  /** The options of a run that it exports by name. */
+  options: Pick<RunOptions, typeof OPTIONS[number]>;
+}
+
+/** Imports a user's module, which runs it. */
+export async function loadModule(path: string, base?: Registry): Promise<Module> {
   try {
     const exported = await import(pathToFileURL(resolve(path)).href);
-    return { exported, registry: extendRegistry(exported, base) };
+    const options = Object.fromEntries(
+      OPTIONS.filter((key) => key in exported).map((key) => [key, exported[key]]),
+    );
+    return { exported, registry: extendRegistry(exported, base), options };
   } catch (error) {
     throw refusal(`load the module ${path}`, [
       messageOf(error).replace(/^Cannot use this module:\s/, ""),

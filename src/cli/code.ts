@@ -1,10 +1,12 @@
 import type { AgentFactory } from "../agent/builtin_agent.ts";
 import { simulatedModel } from "../agent/simulated/simulated_model.ts";
 import type { Variant } from "../analysis/ablate_variants.ts";
+import type { Benchmark } from "../benchmark/load_benchmark.ts";
 import {
   BUILTIN_REGISTRY,
   extendRegistry,
   loadModule,
+  type Module,
   type Registry,
   resolveAgent,
 } from "../benchmark/registry.ts";
@@ -16,7 +18,6 @@ import { readBytes } from "../input/text.ts";
 import { parseYaml } from "../input/yaml.ts";
 import { judgeFactories } from "../jury/factories.ts";
 import { modelFromSpec } from "../model/model_from_spec.ts";
-import type { RunOptions } from "../run/options.ts";
 import type { Evaluator } from "../score/evaluator.ts";
 import { resolveEvaluators } from "../score/evaluator_table.ts";
 import type { Args, Flag } from "./command.ts";
@@ -51,7 +52,7 @@ export interface Code {
   /** What each module exports, by its path. */
   exports: Map<string, Record<string, unknown>>;
   /** The options that a module may export by name. */
-  options: Pick<RunOptions, "hooks" | "conductor" | "secrets" | "redact">;
+  options: Module["options"];
 }
 
 /** Imports the modules that `--module` and `--agent` name, which runs them. */
@@ -64,14 +65,20 @@ export async function loadCode(args: Args): Promise<Code> {
     ]
   ) {
     await readBytes(path);
-    const { exported, registry } = await loadModule(path, code.registry);
+    const { exported, registry, options } = await loadModule(path, code.registry);
     code.exports.set(path, exported);
     code.registry = registry;
-    for (const key of ["hooks", "conductor", "secrets", "redact"] as const) {
-      if (key in exported) Object.assign(code.options, { [key]: exported[key] });
-    }
+    Object.assign(code.options, options);
   }
   return code;
+}
+
+/** The code with a benchmark's own added. Secrets add up; of the other options, the flags' win. */
+export function withBenchmark(code: Code, benchmark: Benchmark | undefined): Code {
+  if (benchmark === undefined) return code;
+  const { registry, hooks, conductor, redact } = benchmark;
+  const secrets = { ...benchmark.secrets, ...code.options.secrets };
+  return { ...code, registry, options: { hooks, conductor, redact, ...code.options, secrets } };
 }
 
 /** The evaluators that `--evaluator` names, if any. */

@@ -20,6 +20,7 @@ import {
   loadCode,
   namedAgents,
   namedEvaluators,
+  withBenchmark,
 } from "./code.ts";
 import type { Args, Flag } from "./command.ts";
 import { FILE_FLAGS, fileOptions } from "./file_flags.ts";
@@ -130,7 +131,7 @@ export async function loadExperiment(
   const cases = Object.values(selection).some((value) => value !== undefined)
     ? selectCases(all, selection)
     : all;
-  const known = { ...code, registry: benchmark?.registry ?? code.registry };
+  const known = withBenchmark(code, benchmark);
   const list = readCases(cases).map((parsed) => parsed.case);
   const evaluators = await namedEvaluators(args, known, list) ?? benchmark?.evaluators ??
     byDefault(cases, code);
@@ -141,7 +142,7 @@ export async function loadExperiment(
     replay = args.text("replay");
   const given = { steps: args.number("max-steps"), timeoutMs: args.number("timeout-ms") };
   const options: RunOptions = {
-    ...code.options,
+    ...known.options,
     ...controlOptions(args),
     benchmark: benchmark?.name ??
       (typeof target === "string" ? basename(target, extname(target)) : undefined),

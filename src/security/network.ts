@@ -81,7 +81,9 @@ async function followRedirects(
   for (let hop = 0; hop <= MAX_REDIRECTS; hop++) {
     const response = await send(request.clone(), { redirect: "manual" });
     const location = response.headers.get("location");
-    if (location === null || ![301, 302, 303, 307, 308].includes(response.status)) return response;
+    if (location === null || ![301, 302, 303, 307, 308].includes(response.status)) {
+      return hop === 0 ? response : Object.defineProperty(response, "redirected", { value: true });
+    }
     await response.body?.cancel();
     const url = new URL(location, request.url);
     const address = addressOf(url);

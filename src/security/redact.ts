@@ -27,6 +27,9 @@ const SECRET_VARIABLE = /(^|_)(API_?KEY|KEY|TOKEN|SECRET|PASSWORD|PASSWD)$/i;
 /** The fields of an event that are the transcript's own structure. */
 const STRUCTURE = new Set(["type", "role", "evidence"]);
 
+/** The fields of a case that hold the user's own data, in which no key is structure. */
+const DATA = new Set(["context", "metadata", "initial_state"]);
+
 const registered = new Map<string, string>();
 
 /** Makes a value, such as a model's key, a secret in every run of this process. */
@@ -97,7 +100,7 @@ export function createRedactor({ secrets = {}, redact }: RedactionOptions = {}):
     return Object.fromEntries(
       Object.entries(value).map(([key, item]) => {
         if (depth === 1 && "type" in value && STRUCTURE.has(key)) return [key, item];
-        const clean = walk(item, keep, depth + 1);
+        const clean = walk(item, keep, depth + (DATA.has(key) ? 2 : 1));
         const isKey = typeof clean === "string" && clean.length >= SHORTEST_KEY &&
           SECRET_FIELD.test(key) && !REDACTED.test(clean) &&
           !isNamed(clean.replace(/^\w+ /, ""), keep);

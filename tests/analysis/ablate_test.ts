@@ -226,3 +226,28 @@ Deno.test("assize ablate takes a selection, layers, tools and a module's variant
     [["no_retry", 2, -1], ["hasty", 2, -1], ["without_find", 2, -0.5]],
   );
 });
+
+Deno.test("a variant keeps an agent's private fields, and may remove a tool that faults name", async () => {
+  class Keeper {
+    name = "keeper";
+    version = "1";
+    #answer = "5";
+    run() {
+      return this.#answer;
+    }
+  }
+  const { effects } = await ablate(
+    toCases([{ task: "2 + 3?", expected: 5 }]),
+    new Keeper(),
+    undefined,
+    {
+      tools: [defineTool({ name: "spare", description: "", run: () => 1 })],
+      faults: { rate: 1, tools: ["spare"] },
+      layers: [],
+      variants: { bare: { withoutTools: ["spare"] } },
+      measures: ["pass_rate"],
+      store: false,
+    },
+  );
+  assert.deepEqual(effects.select("baseline", "value").rows(), [[1, 1]]);
+});

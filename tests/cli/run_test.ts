@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { loadRun } from "../../mod.ts";
 import { assize, tempDir } from "../_support.ts";
 
 const AGENT = `import { defineAgent, defineEvaluator, defineTool, z } from "@assize/evals";
@@ -149,4 +150,21 @@ Deno.test("an ablation study is reproduced, variants too, and scored again as it
   const { stderr } = await said("score");
   assert.match(stderr, /Scored by .*grounded/);
   assert.doesNotMatch(stderr, /no longer/);
+});
+
+Deno.test("the hooks and secrets of a benchmark's own module are used", async () => {
+  using dir = tempDir();
+  const write = (name, text) => Deno.writeTextFileSync(`${dir.path}/${name}`, text);
+  write("cases.csv", "task,expected\nWhich?,ready\n");
+  write("mine.yaml", "dataset: cases.csv\nmodule: code.ts\nagent: mine\n");
+  write(
+    "code.ts",
+    `import { defineAgent } from "@assize/evals";
+export const secrets = { door: "open-sesame" };
+export const hooks = { setUp: ({ state }) => state.set("is", "ready") };
+export default defineAgent("mine", (ctx) => ctx.state.get("is") + " for open-sesame");`,
+  );
+  assert.equal((await assize(["run", "mine.yaml"], { cwd: dir.path })).code, 0);
+  const { trials } = await loadRun("latest", { store: `${dir.path}/.assize` });
+  assert.equal(trials.getColumn("answer").get(0), "ready for [REDACTED:door]");
 });

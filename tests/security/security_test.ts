@@ -88,6 +88,15 @@ Deno.test("a redirect is followed only to an allowed host", async () => {
     (await trialOf(agent, { policy: { allowHosts: ["127.0.0.1"] } })).answer,
     "POST form",
   );
+  const redirected = async () => {
+    const response = await fetch(hop.url);
+    await response.body.cancel();
+    return response.redirected;
+  };
+  assert.equal(
+    (await trialOf(redirected, { policy: { allowHosts: ["127.0.0.1"] } })).answer,
+    "true",
+  );
 });
 
 Deno.test("a socket that another trial kept alive is no way round the policy", async () => {
@@ -226,4 +235,14 @@ Deno.test("a secret anywhere in any JSON is removed, the JSON stays valid, and t
     }),
     { seed: 1, numRuns: 100 },
   );
+});
+
+Deno.test("a case's own data is redacted in its keys too, and under any name", async () => {
+  const data = { "ann@example.com": 1, type: "ann@example.com", role: "ann@example.com" };
+  const trial = await trialOf(() => "Done.", {
+    redact: (text) => text.replaceAll("ann@example.com", "[email]"),
+  }, { context: data, metadata: data, initial_state: data });
+  const { context, metadata, initial_state } = JSON.parse(trial.case_json);
+  const clean = { "[email]": 1, type: "[email]", role: "[email]" };
+  assert.deepEqual([context, metadata, initial_state], [clean, clean, clean]);
 });

@@ -1,7 +1,7 @@
 import { loadBenchmark } from "../../benchmark/load_benchmark.ts";
 import { InputError } from "../../input/errors.ts";
 import { runWorker } from "../../run/queue/worker.ts";
-import { AGENT_FLAGS, EVALUATOR_FLAGS, loadCode, namedAgents } from "../code.ts";
+import { AGENT_FLAGS, EVALUATOR_FLAGS, loadCode, namedAgents, withBenchmark } from "../code.ts";
 import { type Command, EXIT } from "../command.ts";
 import { CONTROL_FLAGS } from "../experiment.ts";
 
@@ -23,10 +23,10 @@ export const command: Command = {
     }
     const code = await loadCode(args);
     const benchmark = target === undefined ? undefined : await loadBenchmark(target, code);
-    const known = { ...code, registry: benchmark?.registry ?? code.registry };
+    const known = withBenchmark(code, benchmark);
     const agents = namedAgents(args, known, benchmark?.agent ?? "react", benchmark?.cases);
     await runWorker(queue, {
-      ...code.options,
+      ...known.options,
       agents,
       tools: benchmark?.tools ?? Object.values(code.registry.tools),
       concurrency: args.number("concurrency"),
