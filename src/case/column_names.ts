@@ -1,6 +1,8 @@
+import { distance } from "fastest-levenshtein";
 import { normalName } from "../input/cell.ts";
 import { warn } from "../input/errors.ts";
 import { unknownName } from "../input/nearest.ts";
+import { EXPECTED_FIELDS } from "./expected_schema.ts";
 
 /** The usual names of each field, in normal form, the likeliest first. */
 export type Aliases = Readonly<Record<string, readonly string[]>>;
@@ -88,6 +90,8 @@ export const CASE_ALIASES: Aliases = {
   max_steps: [],
   case_json: [],
 };
+
+const CHECKED = ["expected", "expected_state", ...EXPECTED_FIELDS];
 
 /** Fields that are spread over several columns: `metadata.source`, `turn_2`. */
 const SPREAD = /^(metadata\..+|turn_?\d+)$/;
@@ -177,6 +181,7 @@ export class ColumnSorter {
       left.delete(key);
     }
     for (const key of left) if (key !== "__proto__") own.set(key, key);
+    for (const key of left) if (!this.ownColumns.has(key)) this.#warnOfSlip(key, fields);
     for (const [name, key] of own) this.ownColumns.set(name, key);
     return [fields, own];
   }
@@ -188,6 +193,21 @@ export class ColumnSorter {
     }
     return this.#ranks.get(name) ??
       (name.startsWith("expected.") ? this.#ranks.get(name.slice(9)) : undefined);
+  }
+
+  /** A column that was meant as an expectation, and travels on as the user's own, checks nothing. */
+  #warnOfSlip(key: string, taken: Map<string, string>): void {
+    const name = normalName(key);
+    if (this.#ranks.has(name)) return;
+    const near = [...this.#ranks].find(([known, [field]]) =>
+      known.length > 7 && CHECKED.includes(field) && !taken.has(field) && distance(name, known) <= 2
+    )?.[0];
+    const meant = near ?? (name.startsWith("expected_") && !taken.has("expected") && "expected");
+    if (meant) {
+      warn(
+        `Nothing is checked against the column "${key}". If it is ${meant}, the option columns says so.`,
+      );
+    }
   }
 
   #warnOfRivals(field: string, chosen: string, other: string): void {

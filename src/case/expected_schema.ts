@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { isObject, type Json, type JsonObject } from "../identity/json.ts";
+import { isObject, type Json, type JsonObject, tryParseJson } from "../identity/json.ts";
 import { strictObject } from "../input/problems.ts";
 import type { Check, Expected, ExpectedCall, Trajectory } from "./case.ts";
 
@@ -120,8 +120,20 @@ function expandCheck(value: unknown): unknown {
 /** One check, or its short form. */
 export const checkSchema: z.ZodType<Check> = z.preprocess(expandCheck, typedCheck);
 
+/** A name alone is a call with any arguments. A call may also be spelled as model APIs write it. */
+function expandCall(value: unknown): unknown {
+  if (typeof value === "string") return { tool: value };
+  if (!isObject(value) || "tool" in value) return value;
+  const { name, arguments: spelledOut, ...rest } = isObject(value.function)
+    ? value.function
+    : value;
+  if (name === undefined) return value;
+  const args = typeof spelledOut === "string" ? tryParseJson(spelledOut) ?? spelledOut : spelledOut;
+  return { tool: name, args, ...rest };
+}
+
 const call: z.ZodType<ExpectedCall> = z.preprocess(
-  (value) => typeof value === "string" ? { tool: value } : value,
+  expandCall,
   strictObject({
     tool: z.string().min(1),
     args: objectSchema.optional(),

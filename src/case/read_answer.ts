@@ -61,7 +61,11 @@ export function readAnswer(given: unknown, context: AnswerContext): Fields {
   if (isObject(value) && type !== "schema") return isCheck(value) ? { answer: value } : value;
   if (type === "rubric") return { rubric: [value].flat().map(asText).join("\n") };
   if (choices && (type ?? "choice") === "choice") {
-    const letters = [value].flat().map((one) => choose(one, choices));
+    const several = typeof value === "string" && /^[A-Z]( ?, ?[A-Z])+$/.test(value) &&
+      !choices.includes(value);
+    const letters = (several ? value.split(",") : [value].flat()).map((one) =>
+      choose(one, choices)
+    );
     return {
       answer: { type: "choice", value: letters.length === 1 ? letters[0] : letters, choices },
     };

@@ -92,8 +92,9 @@ export function recordedScore(name: string, value: unknown): RecordedScore {
 
 /** A time in UTC. One with no zone is taken as UTC, so that it reads the same on every machine. */
 export function isoTime(value: unknown): string | null {
+  const text = String(value).trim().replaceAll("/", "-").replace(/ UTC$/, "Z");
   const [, day, clock = "00:00", zone = "Z"] =
-    /^(\d{4}-\d\d-\d\d)(?:[T ]([\d:.]+) ?(Z|[-+][\d:]+)?)?$/.exec(String(value).trim()) ?? [];
+    /^(\d{4}-\d\d-\d\d)(?:[T ]([\d:.]+) ?(Z|[-+][\d:]+)?)?$/.exec(text) ?? [];
   const time = typeof value === "number"
     ? value * (value < 1e11 ? 1000 : 1)
     : Date.parse(`${day}T${clock}${zone}`);

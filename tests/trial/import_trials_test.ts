@@ -601,7 +601,7 @@ Deno.test("a trace with no content claims only what it shows", async () => {
   assert.match(warnings.text, /2 of 2 traces hold no message content/);
 });
 
-Deno.test("calls in Gemini's and Bedrock's parts are calls, and not text", async () => {
+Deno.test("calls in other libraries' messages are calls, and not text", async () => {
   const gemini = [
     { role: "user", parts: [{ text: "Weather?" }] },
     {
@@ -617,10 +617,22 @@ Deno.test("calls in Gemini's and Bedrock's parts are calls, and not text", async
     { role: "user", content: [{ toolResult: { toolUseId: "1", content: { c: 3 } } }] },
     { role: "assistant", content: [{ text: "Sunny." }] },
   ];
-  for (const messages of [gemini, bedrock]) {
+  const part = { type: "tool-weather", toolCallId: "1", input: {}, output: { c: 3 } };
+  const aiSdk = [user, {
+    role: "assistant",
+    parts: [{ type: "step-start" }, part, { type: "text", text: "Sunny." }],
+  }];
+  const lc = (kind: string, kwargs: object) => ({ lc: 1, type: "constructor", id: [kind], kwargs });
+  const langChain = [
+    lc("HumanMessage", { content: "Weather?" }),
+    lc("AIMessage", { content: "", tool_calls: [{ id: "1", name: "weather", args: {} }] }),
+    lc("ToolMessage", { content: { c: 3 }, tool_call_id: "1" }),
+    lc("AIMessage", { content: "Sunny." }),
+  ];
+  for (const messages of [gemini, bedrock, aiSdk, langChain]) {
     const trials = toTrials([{ messages, expected: { forbidden_tools: ["weather"] } }]);
     assert.deepEqual(calls(trials), [[1, "weather", {}, { c: 3 }]]);
-    assert.equal(casesOf(trials)[0].turns, undefined);
+    assert.deepEqual([casesOf(trials)[0].turns, pick(trials, "answer")], [undefined, [["Sunny."]]]);
     assert.deepEqual(await passed(trials), [false]);
   }
   const conversations = [{ from: "human", value: "Weather?" }, { from: "gpt", value: "Sunny." }];
@@ -700,4 +712,20 @@ Deno.test("tau-bench's error texts are failed calls, and tau2-bench's outage nee
     ["INFRASTRUCTURE_FAILURE", null],
   ]);
   await refused(json({ simulations: [{ ...run, ticks: [{}] }] }), /voice runs are not read/);
+});
+
+Deno.test("a reply whose content and ending were not traced may have called anything", async () => {
+  using _warnings = catchWarnings();
+  const chat = (attributes: object) =>
+    json(otlp({ traceId: "t", attributes: { "gen_ai.operation.name": "chat", ...attributes } }));
+  assert.deepEqual(pick(await chat({}), "tool_calls"), [[null]]);
+  assert.deepEqual(pick(await chat({ "gen_ai.response.finish_reasons": ["stop"] }), "tool_calls"), [
+    [0],
+  ]);
+  const called = await chat({
+    "gen_ai.prompt.0.content": "Weather?",
+    "gen_ai.completion.0.function_call.name": "weather",
+    "gen_ai.completion.0.function_call.arguments": "{}",
+  });
+  assert.deepEqual(eventsOf(called, "tool_call").map(({ tool }) => tool), ["weather"]);
 });

@@ -138,7 +138,7 @@ export function readFacts({ fields, source }: SortedRow, cells?: Cells): Partial
     latency_ms: size("latency_ms"),
     started_at: read(
       "started_at",
-      "a time such as 2025-01-31T09:30:00Z",
+      "a time such as 2025-01-31T09:30:00Z (the option ignore leaves a column out)",
       (value) => isoTime(value instanceof Date ? value.getTime() : value) ?? undefined,
     ),
     recorded: (score ?? passed) === undefined

@@ -126,7 +126,12 @@ export function messagesOf({ attributes, events }: Span, side: "input" | "output
       return [{ ...message, role: speaker, tool_calls: structureOf(message.tool_calls) }];
     });
   const flat = indexed(attributes, old).map((item) =>
-    asMessage({ ...item, tool_calls: indexed(item, "tool_calls") })
+    asMessage({
+      ...item,
+      tool_calls: "function_call.name" in item
+        ? [{ name: item["function_call.name"], arguments: item["function_call.arguments"] }]
+        : indexed(item, "tool_calls"),
+    })
   );
   return whole !== undefined
     ? [whole].flat().map(asMessage)

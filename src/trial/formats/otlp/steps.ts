@@ -27,6 +27,9 @@ export function readSteps(
 
   // An agent's span alone does not show whether it called anything.
   let callsShown = steps.length > 0;
+  // Where tools have spans at all, a reply that none follows asked for none.
+  const toolsTraced = models.length < steps.length ||
+    agent?.attributes["assize.run_id"] !== undefined;
   kept.forEach((span, index) => {
     const timing = {
       start_ms: Number(span.start - origin) / 1e6,
@@ -38,7 +41,9 @@ export function readSteps(
     if (span.error) return;
     const before = transcript.calls.length;
     const call = { ...modelCall(span), ...timing };
-    readReply(transcript, Object(messagesOf(span, "output")[0]), call);
+    const [reply] = messagesOf(span, "output");
+    readReply(transcript, Object(reply), call);
+    if (reply === undefined && call.stop_reason === undefined && !toolsTraced) callsShown = false;
     const next = kept[index + 1];
     const shown = transcript.calls.length > before || (next && kindOf(next) === "tool");
     if (!shown && /tool|function/.test(call.stop_reason ?? "")) callsShown = false;
