@@ -10,12 +10,10 @@ import type { TrialDetail } from "../report/trial_html.ts";
 import { type RunStatus, statusOf } from "../run/list_runs.ts";
 import { decideStored, toVerdictRow } from "../score/verdict.ts";
 import { readTrials } from "../store/read_run.ts";
-import { findRuns, openRun, scanRuns, storedIds, type StoredRun } from "../store/runs.ts";
+import { findRuns, isNewer, openRun, scanRuns, storedIds, type StoredRun } from "../store/runs.ts";
 import { SCORES_FILE, TRIALS_FILE } from "../store/trial_index.ts";
 
 const MOST_CACHED_VERDICTS = 300_000;
-/** A file system's clock may lag the system's by this much. */
-const CLOCK_SLACK_MS = 10;
 
 /** A run in the list, with the id of the sweep that made it. */
 export type ListedRun = RunStatus & { sweep?: string };
@@ -134,14 +132,12 @@ export class Runs {
   }
 
   /** Only a manifest says which sweep a run is from, so any later run without one may be. */
-  async #requireWhole(ref: string, { manifest }: StoredRun): Promise<void> {
-    const began = Date.parse(manifest.sweep.slice(0, 24)) - CLOCK_SLACK_MS;
-    for (const { id, dir, error } of (await scanRuns(this.store)).damaged) {
-      if (((await Deno.stat(dir)).mtime?.getTime() ?? Infinity) < began) continue;
-      throw new InputError(
-        `Cannot judge ${ref}: run ${id} is damaged, and may be part of it. ${error.message}`,
-      );
-    }
+  async #requireWhole(ref: string, first: StoredRun): Promise<void> {
+    const lost = (await scanRuns(this.store)).damaged.find(({ dir }) => isNewer(dir, first));
+    if (lost === undefined) return;
+    throw new InputError(
+      `Cannot judge ${ref}: run ${lost.id} is damaged, and may be part of it. ${lost.error.message}`,
+    );
   }
 
   async #verdictsOf(run: StoredRun): Promise<DataFrame> {
