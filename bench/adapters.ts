@@ -24,7 +24,7 @@ const WARM_UP = 2;
 
 const numbers = z.object({ a: z.number(), b: z.number() });
 const about = { name: "add", description: "Adds two numbers" };
-const sum = ({ a, b }: z.infer<typeof numbers>): number => a + b;
+const sum = ({ a, b }: { a: number; b: number }): number => a + b;
 const cases = toCases(Array.from({ length: TRIALS }, (_, id) => ({ id, task: "Add them up" })));
 
 function runAll(agent: Agent, tools: Tool[] = []): Promise<DataFrame> {

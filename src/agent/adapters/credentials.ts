@@ -18,6 +18,16 @@ export function toServer(
   if (url === null || !/^https?:$/.test(url.protocol)) {
     throw new InputError(`Cannot ${action}: its address is not an http:// or https:// URL`);
   }
+  for (const [name, value] of Object.entries(headers ?? {})) {
+    try {
+      new Headers([[name, value]]);
+    } catch {
+      // The platform's own message would show the value.
+      throw new InputError(
+        `Cannot ${action}: the header "${name}" has a character that HTTP does not allow`,
+      );
+    }
+  }
   const endpoint = toEndpoint(url.href, headers);
   url.username = url.password = "";
   return { ...endpoint, url };

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Agent, AgentContext } from "../../harness/agent.ts";
-import { asText, type Json, tryParseJson } from "../../identity/json.ts";
+import { asText, type Json } from "../../identity/json.ts";
 import { versionOf } from "../../identity/version.ts";
 import { InputError } from "../../input/errors.ts";
 import type { ChatMessage, ToolSpec } from "../../model/model.ts";
@@ -88,7 +88,9 @@ export function httpAgent(name: string, url: string | URL, options: HttpOptions 
     throw new InputError(`Cannot define agent "${name}": the openai format needs a \`model\``);
   }
   const request = options.request ?? ((turn: HttpTurn) => FORMATS[format].request(turn, model));
-  const response = options.response ?? FORMATS[format].response;
+  const response = options.response
+    ? (body: unknown) => options.response!(body as never)
+    : FORMATS[format].response;
   const trials = new WeakMap<AgentContext, { session: string; messages: ChatMessage[] }>();
 
   async function run(ctx: AgentContext): Promise<Json> {
@@ -110,8 +112,8 @@ export function httpAgent(name: string, url: string | URL, options: HttpOptions 
     for (;;) {
       await reporter.step();
       const start = performance.now();
-      const text = await post(server, request(turn), ctx);
-      const reply = readReply(text, () => response((tryParseJson(text) ?? text) as never));
+      const text = await post(server, await request(turn), ctx);
+      const reply = await readReply(text, response);
       const { usage = UNKNOWN_USAGE, events = [], answer, calls: asked = [] } = reply;
       if (!events.some((event) => event.type === "model_call")) {
         const duration_ms = performance.now() - start;

@@ -30,7 +30,7 @@ import {
   declaredModel,
   requireInterception,
 } from "./options.ts";
-import { othersTools, ownTool } from "./own_tool.ts";
+import { othersTools, ownTools } from "./own_tool.ts";
 
 export type { AdapterOptions };
 
@@ -124,9 +124,7 @@ export function langgraph(
     async prepare(plan): Promise<void> {
       library ??= await loadLibrary("@langchain/core", () => import("./langgraph/library.ts"));
       const [, found] = await build(plan.tools);
-      own = [...new Map(found.map((tool) => [tool.name, tool])).values()].map((tool) =>
-        ownTool({ ...library.specOf(tool), readOnly: options.readOnly?.includes(tool.name) })
-      );
+      own = ownTools(name, found.map(library.specOf), options.readOnly);
       if (typeof graph === "function") return;
       requireInterception(name, plan, own.map((tool) => tool.name), NAME_THE_TOOL);
     },

@@ -135,18 +135,25 @@ export class ModelWatch {
     await chargeCall(this.#trial, call, this.#prices);
   }
 
-  /** Notes a request that failed. The framework may yet try again or fall back. */
+  /** Ends a request that failed. The framework may yet try again or fall back. */
   fail(error: unknown): void {
-    this.#failures.add(error);
+    this.suspect(error);
     this.#close();
   }
 
+  /** Notes an error of the model's client, for {@link blame}. */
+  suspect(error: unknown): void {
+    this.#failures.add(error);
+  }
+
   /** What to throw for an error that ended the run: a provider's outage is not the agent's doing. */
-  blame(error: unknown): unknown {
-    if (!this.#failures.has(error) || !isObject(error)) return error;
+  blame(thrown: unknown): unknown {
+    const error = causesOf(thrown).find((cause) => this.#failures.has(cause));
+    if (error === undefined) return thrown;
     const status = Number(error.status ?? error.statusCode);
     const message = `the agent's model failed: ${messageOf(error)}`;
-    if ([401, 403, 404].includes(status)) {
+    const keyless = Number.isNaN(status) && /missing credentials|api.?key/i.test(messageOf(error));
+    if (keyless || [401, 403, 404].includes(status)) {
       const refused = new InputError(`Cannot run: ${message}`);
       this.#trial.report(refused);
       return refused;
@@ -155,7 +162,7 @@ export class ModelWatch {
       (error instanceof TypeError && /fetch failed|sending request/.test(error.message));
     return unreachable || status >= 500 || [402, 408, 409, 429].includes(status)
       ? new InfrastructureError(message)
-      : error;
+      : thrown;
   }
 
   #close(): void {
@@ -163,4 +170,11 @@ export class ModelWatch {
     this.#counted = Math.min(this.#counted, this.#open);
     if (this.#open === 0) this.#recorded = [];
   }
+}
+
+/** An error, and the errors that it wraps. */
+function causesOf(thrown: unknown): Record<string, unknown>[] {
+  const causes = new Set([thrown].filter(isObject));
+  for (const { cause } of causes) if (isObject(cause)) causes.add(cause);
+  return [...causes];
 }

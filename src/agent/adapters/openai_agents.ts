@@ -31,7 +31,7 @@ import {
   declaredModel,
   requireInterception,
 } from "./options.ts";
-import { othersTools, ownTool } from "./own_tool.ts";
+import { othersTools, ownTools } from "./own_tool.ts";
 
 export type { AdapterOptions };
 
@@ -145,9 +145,7 @@ export function openaiAgent(
       const members = team([first, ...(options.agents ?? []).filter(isSdkAgent)]);
       const found = (await Promise.all(members.map(toolsOf))).flat()
         .filter((tool) => !lent.some((other) => other === tool));
-      own = [...new Map(found.map((tool) => [tool.name, tool])).values()].map((tool) =>
-        ownTool({ ...tool, readOnly: options.readOnly?.includes(tool.name) })
-      );
+      own = ownTools(name, found, options.readOnly);
       if (fixed) requireInterception(name, plan, own.map((tool) => tool.name), NOT_A_FUNCTION);
     },
 
@@ -174,7 +172,16 @@ function trialRunner(template: Sdk.Runner): Sdk.Runner {
     ...template.config,
     tracingDisabled: true,
     model: typeof model === "object" ? watchModel(model) : model,
-    modelProvider: { getModel: async (id) => watchModel(await modelProvider.getModel(id), id) },
+    modelProvider: {
+      async getModel(id): Promise<Sdk.Model> {
+        try {
+          return watchModel(await modelProvider.getModel(id), id);
+        } catch (error) {
+          sdkTrial.getStore()?.watch.suspect(error);
+          throw error;
+        }
+      },
+    },
   });
   runner.on("agent_handoff", (_, from, to) => {
     sdkTrial.getStore()?.ctx.emit({ type: "handoff", from: from.name, to: to.name });

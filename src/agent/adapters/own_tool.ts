@@ -3,7 +3,9 @@ import { z } from "zod";
 import type { AgentContext } from "../../harness/agent.ts";
 import { type Tool, ToolError } from "../../harness/tool.ts";
 import { hashValue } from "../../identity/hash.ts";
-import { asText, type Json } from "../../identity/json.ts";
+import { asText, type Json, toJson } from "../../identity/json.ts";
+import { InputError } from "../../input/errors.ts";
+import { unknownName } from "../../input/nearest.ts";
 import type { ToolSpec } from "../../model/model.ts";
 
 /** The real work of the call in hand. It holds what only the framework has, such as a call's id. */
@@ -32,6 +34,40 @@ export function ownTool({ name, description, parameters, readOnly = false }: Too
     input: anyArguments,
     run: runWork,
   };
+}
+
+/** The tools that were found in a framework's agent, once each. It refuses a slip in `readOnly`. */
+export function ownTools(
+  agent: string,
+  found: ToolSpec[],
+  readOnly: readonly string[] = [],
+): Tool[] {
+  const byName = new Map(found.map((tool) => [tool.name, tool]));
+  const slip = readOnly.find((name) => !byName.has(name));
+  if (slip !== undefined) {
+    throw new InputError(
+      `Cannot run agent "${agent}": readOnly has an ${unknownName("tool", slip, byName.keys())}`,
+    );
+  }
+  return [...byName.values()].map((tool) =>
+    ownTool({ ...tool, readOnly: readOnly.includes(tool.name) })
+  );
+}
+
+/** Records a call of a tool that does not exist, which a framework turns away by itself. */
+export function noteUnknownTool(
+  ctx: AgentContext,
+  tool: string,
+  args: unknown,
+  offered: string[],
+): void {
+  if (offered.includes(tool) || ctx.tools.some(({ name }) => name === tool)) return;
+  ctx.emit({
+    type: "tool_call",
+    tool,
+    args: toJson(args),
+    error: unknownName("tool", tool, offered),
+  });
 }
 
 function runWork(): Promise<unknown> {

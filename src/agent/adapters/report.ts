@@ -1,9 +1,23 @@
 import { z } from "zod";
 import type { AgentContext, AgentEvent } from "../../harness/agent.ts";
-import type { Json, JsonObject } from "../../identity/json.ts";
+import { type Json, type JsonObject, tryParseJson } from "../../identity/json.ts";
 import type { ModelScope } from "../../model/scope.ts";
 import type { Prices } from "../../model/usage.ts";
 import { admitCall, chargeCall, priced, trialScope, warnOfControls } from "./model_calls.ts";
+
+/**
+ * The value in another program's JSON, or undefined if it is not JSON. An integer that a number
+ * cannot hold becomes text, as a big integer does, and keeps its digits.
+ */
+export function parseReport(json: string): Json | undefined {
+  const value = tryParseJson(json);
+  if (value === undefined || !/\d{16}/.test(json)) return value;
+  return JSON.parse(
+    json,
+    (_, item, { source = "" }: { source?: string } = {}) =>
+      /^-?\d{16,}$/.test(source) && String(item) !== source ? source : item,
+  );
+}
 
 /** A value that came out of `JSON.parse`, and so needs no walk to check. */
 export const parsedJson: z.ZodType<Json> = z.custom<Json>(
@@ -19,13 +33,18 @@ export function optional<T>(schema: z.ZodType<T>): z.ZodType<T | undefined> {
   return schema.nullish().transform((value) => value ?? undefined).optional();
 }
 
+/** A field that has a default, whether it is left out or null. */
+export function orElse<T>(schema: z.ZodType<T>, fallback: NoInfer<T>): z.ZodType<T> {
+  return schema.nullish().transform((value) => value ?? structuredClone(fallback));
+}
+
 const text = z.string();
 const agent = optional(text);
 const tokens = z.int().nonnegative().nullable().default(null);
 
 /** The tokens of a model call, as another program reports them. */
 export const usageSchema = z.object({
-  model: text.default("unknown"),
+  model: orElse(text, "unknown"),
   input_tokens: tokens,
   output_tokens: tokens,
   cached_tokens: optional(z.int().nonnegative()),
@@ -45,7 +64,7 @@ export const eventSchema: z.ZodType<AgentEvent> = z.discriminatedUnion("type", [
   z.object({
     type: z.literal("tool_call"),
     tool: text.min(1),
-    args: parsedJson.default({}),
+    args: orElse(parsedJson, {}),
     result: parsedJson.optional(),
     error: optional(text),
     batch: optional(z.int()),

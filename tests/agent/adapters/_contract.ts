@@ -35,7 +35,7 @@ export async function trialsOf(agent: Agent, rows: Row[], options: RunOptions = 
       const events: TrialEvent[] = JSON.parse(trial.transcript_json);
       const of = <Type extends TrialEvent["type"]>(type: Type) =>
         events.filter((event): event is Extract<TrialEvent, { type: Type }> => event.type === type);
-      return { ...trial, of };
+      return { ...trial, answer: trial.answer!, of };
     },
   );
 }

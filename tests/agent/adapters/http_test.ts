@@ -100,3 +100,40 @@ Deno.test("an endpoint that has gone away leaves its trials unknown", async () =
   assert.throws(() => httpAgent("bot", "localhost:8000"), /not an http/);
   assert.throws(() => httpAgent("bot", model.url, { format: "openai" }), /needs a `model`/);
 });
+
+Deno.test("a deployed agent's answer arrives as it was written", async () => {
+  await using server = serve(({ task }) =>
+    task === "latin"
+      ? new Response(new Uint8Array([99, 97, 102, 233]), {
+        headers: { "content-type": "text/plain; charset=ISO-8859-1" },
+      })
+      : new Response(task)
+  );
+  const [streamed, ...others] = await trialsOf(httpAgent("bot", server.url), [
+    'event: token\ndata: {"text":"5"}\n\n',
+    "1.10",
+    "9223372036854775807",
+    '{"answer":9223372036854775807,"usage":{"model":null}}',
+    "latin",
+  ]);
+  assert.match(streamed.error!, /a stream of events/);
+  assert.deepEqual(others.map((trial) => trial.answer), [
+    "1.10",
+    "9223372036854775807",
+    "9223372036854775807",
+    "café",
+  ]);
+});
+
+Deno.test("request and response may be async, and a header that cannot be sent is refused", async () => {
+  await using server = serve(({ task }) => Response.json({ text: task }));
+  const agent = httpAgent("own", server.url, {
+    request: ({ task }) => Promise.resolve({ task }),
+    response: (body: { text: string }) => Promise.resolve(body.text),
+  });
+  assert.equal((await trialsOf(agent, ["a"]))[0].answer, "a");
+  assert.throws(() => httpAgent("own", server.url, { headers: { "x-key": "a\nb" } }), {
+    name: "InputError",
+    message: /the header "x-key" has a character that HTTP does not allow$/,
+  });
+});

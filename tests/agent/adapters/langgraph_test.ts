@@ -276,3 +276,34 @@ Deno.test("the user's own callbacks still hear of chains and models", async () =
   await awaitAllCallbacks();
   assert.deepEqual([...heard].sort(), ["bound chain", "bound model", "given chain", "given model"]);
 });
+
+Deno.test("a call of a tool that the graph lacks is recorded and held to the policy", async () => {
+  await using model = mockModel();
+  const agentWith = (readOnly: string[]) =>
+    langgraph("own", createReactAgent({ llm: chat(model.url), tools: [adder()] }), { readOnly });
+  const [tried] = await trialsOf(agentWith(["add"]), ["do:call ad"]);
+  assert.deepEqual(tried.of("tool_call").map(({ tool, error }) => [tool, error]), [
+    ["ad", 'unknown tool "ad" (did you mean "add"?)'],
+  ]);
+  const [barred] = await trialsOf(agentWith([]), ["do:call wipe"], {
+    policy: { allowTools: ["add"] },
+  });
+  assert.equal(barred.failure_class, "SECURITY_VIOLATION");
+  await assert.rejects(
+    trialsOf(agentWith(["ad"]), ["do:add"]),
+    /readOnly has an unknown tool "ad"/,
+  );
+});
+
+Deno.test("an outage that a node wraps in an error of its own is still unknown", async () => {
+  await using model = mockModel();
+  const graph = new StateGraph(MessagesAnnotation).addNode("ask", async ({ messages }) => {
+    const wrap = (cause: unknown) => Promise.reject(new Error("cannot ask", { cause }));
+    return { messages: [await chat(model.url).invoke(messages).catch(wrap)] };
+  }).addEdge("__start__", "ask").compile();
+  const trials = await trialsOf(langgraph("wrapping", graph), ["do:status 503", "do:status 400"]);
+  assert.deepEqual(trials.map((trial) => trial.failure_class), [
+    "INFRASTRUCTURE_FAILURE",
+    "AGENT_ERROR",
+  ]);
+});

@@ -188,3 +188,35 @@ Deno.test("an OpenAI agent's own client replays through modelFetch, and its outa
   const [down] = await trialsOf(agentWith(), ["do:status 503"]);
   assert.equal(down.failure_class, "INFRASTRUCTURE_FAILURE");
 });
+
+Deno.test("a call of a tool that an OpenAI agent lacks is recorded and held to the policy", async () => {
+  await using model = mockModel();
+  const agentWith = (readOnly: string[]) =>
+    openaiAgent("own", new Agent({ name: "Clerk", model: chat(model.url), tools: [adder()] }), {
+      readOnly,
+    });
+  const [tried] = await trialsOf(agentWith(["add"]), ["do:call ad"]);
+  assert.deepEqual(tried.of("tool_call").map(({ tool, error }) => [tool, error]), [
+    ["ad", 'unknown tool "ad" (did you mean "add"?)'],
+  ]);
+  const [barred] = await trialsOf(agentWith([]), ["do:call wipe"], {
+    policy: { allowTools: ["add"] },
+  });
+  assert.equal(barred.failure_class, "SECURITY_VIOLATION");
+  await assert.rejects(
+    trialsOf(agentWith(["ad"]), ["do:add"]),
+    /readOnly has an unknown tool "ad"/,
+  );
+});
+
+Deno.test("a missing key stops the run, and fails no trial", async () => {
+  const keyless = () => new OpenAI({ apiKey: null, adminAPIKey: null });
+  const modelProvider = { getModel: () => new OpenAIChatCompletionsModel(keyless(), "mock") };
+  const agent = openaiAgent("own", new Agent({ name: "Clerk" }), {
+    runner: new Runner({ modelProvider }),
+  });
+  await assert.rejects(trialsOf(agent, ["do:add"]), {
+    name: "InputError",
+    message: /Missing credentials/,
+  });
+});

@@ -39,7 +39,7 @@ Deno.test("a package that is missing gives the command that installs it", async 
 Deno.test("the examples in the adapters' pages are the files that are tested", async () => {
   const pages = ["adapters.md", "process-protocol.md"];
   const text = pages.map((page) => Deno.readTextFileSync(`${ROOT}docs/${page}`)).join("");
-  const shown = [...text.matchAll(/\(\.\.\/(examples\/[^)]+)\):\n\n```\w+\n([^]*?)```/g)];
+  const shown = [...text.matchAll(/\(\.\.\/(examples\/[^)]+)\):\n\n```.+\n([^]*?)```/g)];
   assert.ok(shown.length >= 8);
   for (const [, path, code] of shown) {
     assert.equal(code, await Deno.readTextFile(ROOT + path), path);

@@ -170,3 +170,29 @@ Deno.test("no print is taken for a message unless it is an object with the key a
     { seed: 1, numRuns: 100 },
   );
 });
+
+Deno.test("text and values cross to a module and back as they would in one process", async () => {
+  const task = "do:recall a\u2028b\u2029c\u0085d";
+  const [recalled, odd, returned] = await trialsOf(isolated(), [task, "do:odd", "do:return"]);
+  assert.deepEqual([recalled.answer, odd.answer], [task, '[{"a":"NaN"},[1]]']);
+  assert.deepEqual([returned.failure_class, returned.error], ["AGENT_ERROR", "it broke"]);
+});
+
+Deno.test("an optional field of a message may be null, and a large integer keeps its digits", () => {
+  const tools = [{ name: "t", description: null, parameters: null }];
+  const ready = readLine(
+    JSON.stringify({ assize: "ready", protocol: null, uses_run_tools: null, tools }),
+  );
+  assert.deepEqual(JSON.parse(JSON.stringify(ready)), {
+    assize: "ready",
+    uses_run_tools: true,
+    tools: [{ name: "t", description: "", parameters: { type: "object" } }],
+  });
+  assert.deepEqual(
+    readLine('{"assize":"answer","answer":[9007199254740993,100000000000000000000]}'),
+    {
+      assize: "answer",
+      answer: ["9007199254740993", 1e20],
+    },
+  );
+});

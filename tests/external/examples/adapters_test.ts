@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { cp } from "node:fs/promises";
 import { nodeAgent } from "../../../mod.ts";
 import { deno, ROOT, tempDir } from "../../_support.ts";
-import { contract, fixture } from "../../agent/adapters/_contract.ts";
+import { contract, fixture, trialsOf } from "../../agent/adapters/_contract.ts";
 import { mockModel, textOf } from "../../agent/adapters/_mock_model.ts";
 
 const decoder = new TextDecoder();
@@ -34,3 +34,17 @@ Deno.test("examples/node.ts passes both its cases, once its project is installed
 });
 
 contract("an agent under Node", () => nodeAgent("node", fixture("agent.js")));
+
+Deno.test("a module compiled to CommonJS runs, and its crash keeps its message", async () => {
+  using dir = tempDir();
+  const path = `${dir.path}/agent.cjs`;
+  await Deno.writeTextFile(
+    path,
+    `Object.defineProperty(exports, "__esModule", { value: true });
+    exports.default = ({ task }) =>
+      task === "crash" ? new Promise(() => Promise.reject(new Error("it broke"))) : task;`,
+  );
+  const [echoed, crashed] = await trialsOf(nodeAgent("compiled", path), ["hello", "crash"]);
+  assert.equal(echoed.answer, "hello");
+  assert.match(crashed.error!, /Error: it broke/);
+});

@@ -5,12 +5,12 @@ import { describeIssues } from "../../../input/problems.ts";
 import type { ChatMessage } from "../../../model/model.ts";
 import { readCompletion } from "../../../model/provider/read_reply.ts";
 import type { HttpTurn } from "../http_agent.ts";
-import { eventSchema, optional, parsedJson, usageSchema } from "../report.ts";
+import { eventSchema, optional, orElse, parsedJson, parseReport, usageSchema } from "../report.ts";
 
 const replySchema = z.object({
   answer: optional(parsedJson),
   calls: optional(z.array(
-    z.object({ id: optional(z.string()), name: z.string(), args: parsedJson.default({}) }),
+    z.object({ id: optional(z.string()), name: z.string(), args: orElse(parsedJson, {}) }),
   )),
   usage: optional(usageSchema),
   events: optional(z.array(eventSchema)),
@@ -23,9 +23,9 @@ const replySchema = z.object({
 export type Reply = z.output<typeof replySchema>;
 
 /** Checks what `read` makes of a reply's text. Anything but an object is the answer itself. */
-export function readReply(text: string, read: () => unknown): Reply {
+export async function readReply(text: string, read: Format["response"]): Promise<Reply> {
   try {
-    const value = read();
+    const value = await read(parseReport(text) ?? text, text);
     const { data, error } = replySchema.safeParse(isObject(value) ? value : { answer: value });
     if (error) throw new Error(describeIssues(error)[0]);
     return data;
@@ -36,12 +36,24 @@ export function readReply(text: string, read: () => unknown): Reply {
 
 interface Format {
   request(turn: HttpTurn, model: string | undefined): unknown;
-  response(body: unknown): unknown;
+  response(body: unknown, text: string): unknown;
 }
+
+const EVENT_STREAM = /^((event|id|retry)?:.*\r?\n)*data:.*\r?\n\r?\n/;
 
 /** The forms of request and reply that need no code. */
 export const FORMATS: Record<"assize" | "openai", Format> = {
-  assize: { request: (turn) => turn, response: (body) => body },
+  assize: {
+    request: (turn) => turn,
+    response(body, text): unknown {
+      if (isObject(body)) return body;
+      if (EVENT_STREAM.test(text)) {
+        throw new Error("it is a stream of events. To read one, pass `response`");
+      }
+      // Text that happens to be a number stays as it was written: 1.10 is not 1.1.
+      return typeof body === "string" ? body : text;
+    },
+  },
   openai: {
     request: ({ context, messages, tools }, model) => ({
       model,

@@ -42,8 +42,8 @@ export async function post(server: Server, body: unknown, ctx: AgentContext): Pr
   throw mistake;
 }
 
-async function readUpTo({ body }: Response, limit: number): Promise<string | undefined> {
-  const decoder = new TextDecoder();
+async function readUpTo({ body, headers }: Response, limit: number): Promise<string | undefined> {
+  const decoder = decoderOf(headers);
   let text = "";
   let bytes = 0;
   for await (const chunk of body ?? []) {
@@ -51,4 +51,12 @@ async function readUpTo({ body }: Response, limit: number): Promise<string | und
     text += decoder.decode(chunk, { stream: true });
   }
   return text + decoder.decode();
+}
+
+function decoderOf(headers: Headers): TextDecoder {
+  try {
+    return new TextDecoder(/charset="?([\w-]+)/i.exec(headers.get("content-type") ?? "")?.[1]);
+  } catch {
+    return new TextDecoder();
+  }
 }

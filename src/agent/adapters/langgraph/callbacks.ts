@@ -5,7 +5,7 @@ import type { AgentContext } from "../../../harness/agent.ts";
 import { isObject, tryParseJson } from "../../../identity/json.ts";
 import type { CallRecord, ModelWatch } from "../model_calls.ts";
 import { cannotIntercept } from "../options.ts";
-import { relay } from "../own_tool.ts";
+import { noteUnknownTool, relay } from "../own_tool.ts";
 import { argumentsOf, graphTrial, resultOf } from "./tools.ts";
 
 /** What to do about a tool that a graph keeps in a closure. */
@@ -21,6 +21,13 @@ interface WatchedCall {
   settled: Promise<unknown>;
 }
 
+/** A request that is under way. */
+interface ModelRequest {
+  model: string;
+  start: number;
+  offered: string[] | undefined;
+}
+
 /** Turns one trial's LangChain callbacks into its events. */
 export class TrialCallbacks implements CallbackHandlerMethods {
   readonly name = "assize";
@@ -30,7 +37,7 @@ export class TrialCallbacks implements CallbackHandlerMethods {
   readonly #agent: string;
   readonly #ctx: AgentContext;
   readonly #watch: ModelWatch;
-  readonly #requests = new Map<string, { model: string; start: number }>();
+  readonly #requests = new Map<string, ModelRequest>();
   readonly #calls = new Map<string, WatchedCall>();
   /** Tools' names by call id: callbacks are not told the name of a tool that is a class. */
   readonly #requested = new Map<string | undefined, string>();
@@ -48,10 +55,10 @@ export class TrialCallbacks implements CallbackHandlerMethods {
   }
 
   handleChatModelStart: CallbackHandlerMethods["handleChatModelStart"] = (...args) =>
-    this.#guarded(() => this.#beginRequest(args[0].id, args[2], args[6]));
+    this.#guarded(() => this.#beginRequest(args[0].id, args[2], args[4], args[6]));
 
   handleLLMStart: CallbackHandlerMethods["handleLLMStart"] = (...args) =>
-    this.#guarded(() => this.#beginRequest(args[0].id, args[2], args[6]));
+    this.#guarded(() => this.#beginRequest(args[0].id, args[2], args[4], args[6]));
 
   handleLLMEnd(result: LLMResult, runId: string): Promise<void> {
     return this.#guarded(async () => {
@@ -61,7 +68,7 @@ export class TrialCallbacks implements CallbackHandlerMethods {
       const message = generation?.message as AIMessage | undefined;
       const duration_ms = performance.now() - request.start;
       await this.#watch.end({ model: request.model, ...usageOf(result, message), duration_ms });
-      this.#noteDecisions(message, generation?.text ?? "");
+      this.#noteDecisions(message, generation?.text ?? "", request);
     });
   }
 
@@ -86,11 +93,16 @@ export class TrialCallbacks implements CallbackHandlerMethods {
     return this.#settle(runId, (call) => call.output.reject(error));
   }
 
-  async #beginRequest(id: string[], runId: string, metadata: Record<string, unknown> = {}) {
+  async #beginRequest(
+    id: string[],
+    runId: string,
+    extra: Record<string, unknown> = {},
+    metadata: Record<string, unknown> = {},
+  ): Promise<void> {
     this.#noteSpeaker(metadata);
     const model = String(metadata.ls_model_name ?? id.at(-1));
     await this.#watch.begin();
-    this.#requests.set(runId, { model, start: performance.now() });
+    this.#requests.set(runId, { model, start: performance.now(), offered: offeredIn(extra) });
   }
 
   /** Each top-level node that asks a model is an agent. A change of agent is a handoff. */
@@ -103,10 +115,13 @@ export class TrialCallbacks implements CallbackHandlerMethods {
     this.#speaker = to;
   }
 
-  #noteDecisions(message: AIMessage | undefined, text: string): void {
+  #noteDecisions(message: AIMessage | undefined, text: string, { offered }: ModelRequest): void {
     const calls = message?.tool_calls ?? [];
     for (const { id, name } of calls) if (id) this.#requested.set(id, name);
     if (calls.length > 0 && text.trim() !== "") this.#ctx.emit({ type: "thought", text });
+    if (offered) {
+      for (const { name, args } of calls) noteUnknownTool(this.#ctx, name, args, offered);
+    }
     for (const { args = "", error = "not a valid call" } of message?.invalid_tool_calls ?? []) {
       this.#ctx.emit({ type: "malformed", raw: args, reason: error });
     }
@@ -152,6 +167,13 @@ export class TrialCallbacks implements CallbackHandlerMethods {
       await new Promise(() => {});
     }
   }
+}
+
+/** The names of the tools that a request offers, where its provider's form of them can be read. */
+function offeredIn({ invocation_params: params }: Record<string, unknown>): string[] | undefined {
+  const tools = isObject(params) && Array.isArray(params.tools) ? params.tools : [];
+  const names = tools.map((tool) => tool?.function?.name ?? tool?.name);
+  return names.length > 0 && names.every((name) => typeof name === "string") ? names : undefined;
 }
 
 function usageOf(result: LLMResult, message: AIMessage | undefined): Omit<CallRecord, "model"> {

@@ -1,10 +1,10 @@
 import { AsyncLocalStorage } from "node:async_hooks";
-import type { Agent, FunctionTool, Model, ModelResponse, Tool } from "@openai/agents";
+import type { Agent, FunctionTool, Model, ModelRequest, ModelResponse, Tool } from "@openai/agents";
 import type { AgentContext } from "../../../harness/agent.ts";
 import { ToolError } from "../../../harness/tool.ts";
 import { isObject, toJson, tryParseJson } from "../../../identity/json.ts";
 import type { ModelWatch } from "../model_calls.ts";
-import { relay } from "../own_tool.ts";
+import { noteUnknownTool, relay } from "../own_tool.ts";
 
 /** The trial that an SDK agent is running in. */
 export interface SdkTrial {
@@ -91,7 +91,7 @@ export function watchModel(model: Model, name?: string): Model {
       trial.watch.fail(error);
       throw error;
     }
-    await record(trial, known, response, start);
+    await record(trial, known, request, response, start);
     return response;
   };
 
@@ -102,7 +102,7 @@ export function watchModel(model: Model, name?: string): Model {
     try {
       for await (const event of getStreamedResponse.call(model, request)) {
         if (trial && event.type === "response_done") {
-          await record(trial, known, event.response, start);
+          await record(trial, known, request, event.response, start);
         }
         yield event;
       }
@@ -124,6 +124,7 @@ interface Reply {
 async function record(
   { ctx, watch }: SdkTrial,
   model: string | undefined,
+  { tools, handoffs }: ModelRequest,
   { usage, output, providerData }: Reply,
   start: number,
 ): Promise<void> {
@@ -146,6 +147,9 @@ async function record(
         "",
       );
       if (text.trim() !== "") ctx.emit({ type: "thought", text });
+    } else if (item.type === "function_call" && !item.namespace) {
+      const offered = [...tools.map((tool) => tool.name), ...handoffs.map((to) => to.toolName)];
+      noteUnknownTool(ctx, item.name, tryParseJson(item.arguments) ?? item.arguments, offered);
     } else if (item.type === "hosted_tool_call") {
       const { name, arguments: raw, output: result = null, providerData } = item;
       const args = raw ? tryParseJson(raw) ?? raw : toJson(providerData?.action ?? {});

@@ -23,6 +23,10 @@ const TAIL_KEPT = 4000;
 /** How long a process has to end by itself, and its pipes to drain once it has. */
 const GRACE_MS = 1000;
 const WINDOWS = Deno.build.os === "windows";
+/** JSON leaves these as they are, and some readers of lines split at them. */
+const OTHER_LINE_BREAKS = /[\u0085\u2028\u2029]/g;
+/** Node names a module by its whole URL, and the host's would crowd an error out of the output. */
+const MODULE_AS_URL = /(?<=data:text\/javascript,)\S{200,}/g;
 
 const encoder = new TextEncoder();
 const running = new Set<Child>();
@@ -68,7 +72,11 @@ export class Child {
 
   /** Sends it a message. If it has died, its listener hears of that instead. */
   send(message: unknown): void {
-    this.#stdin.write(encoder.encode(`${JSON.stringify(message)}\n`)).catch(() => {});
+    const line = JSON.stringify(message).replace(
+      OTHER_LINE_BREAKS,
+      (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, "0")}`,
+    );
+    this.#stdin.write(encoder.encode(`${line}\n`)).catch(() => {});
   }
 
   /** Drops its earlier output, which is no part of the next trial. */
@@ -148,8 +156,9 @@ export class Child {
     else this.listener.message(message);
   }
 
-  #log(text: string): void {
-    if (text.trim() === "") return;
+  #log(written: string): void {
+    if (written.trim() === "") return;
+    const text = written.replace(MODULE_AS_URL, "…");
     const all = `${this.#tail}${text}\n`;
     // Cut between lines where it can be, since half a secret would not be redacted.
     this.#tail = all.length <= TAIL_KEPT ? all : all.slice(-TAIL_KEPT).replace(/^.*\n(?=.)/, "");

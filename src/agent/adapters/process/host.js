@@ -8,11 +8,18 @@ const write = process.stdout.write.bind(process.stdout);
 
 /** The line break before a message sets it apart from a print that did not end its line. */
 function send(message) {
-  const text = JSON.stringify(
-    message,
-    (_, value) => typeof value === "bigint" ? `${value}` : value,
-  );
-  write(`\n${text}\n`);
+  write(`\n${JSON.stringify(message, plain)}\n`);
+}
+
+/** What JSON lacks takes the form that it has in the evaluating process. */
+function plain(_, value) {
+  if (typeof value === "bigint") {
+    return Number.isSafeInteger(Number(value)) ? Number(value) : `${value}`;
+  }
+  if (typeof value === "number" && !Number.isFinite(value)) return `${value}`;
+  if (value instanceof Set) return [...value];
+  if (value instanceof Map) return Object.fromEntries(value);
+  return value instanceof Error ? { error: value.message } : value;
 }
 
 function failure(thrown) {
@@ -75,7 +82,9 @@ class Trial {
     this.#state = new Map(Object.entries(state));
     this.open = true;
     try {
-      this.#send({ assize: "answer", answer: await run(this.ctx) ?? null });
+      const answer = await run(this.ctx) ?? null;
+      if (answer instanceof Error) throw answer;
+      this.#send({ assize: "answer", answer });
     } catch (thrown) {
       if (thrown?.stack) console.error(thrown.stack.replace(/^.*\bdata:.*\n?/gm, ""));
       this.#send({ assize: "error", ...failure(thrown) });
@@ -108,7 +117,11 @@ class Trial {
     const id = ++this.#ids;
     if (this.#batch.length === 0) queueMicrotask(() => this.#flush());
     // Arguments that JSON cannot hold fail here, where the agent can catch that.
-    this.#batch.push({ ...JSON.parse(JSON.stringify(call)), id, own: this.#tools.has(call.tool) });
+    this.#batch.push({
+      ...JSON.parse(JSON.stringify(call, plain)),
+      id,
+      own: this.#tools.has(call.tool),
+    });
     return new Promise((resolve) => this.#waiting.set(id, resolve));
   }
 
@@ -124,7 +137,9 @@ class Trial {
 }
 
 /** Answers turns with a module's default export, until standard input closes. */
-export async function serve(module, seededRng) {
+export async function serve(loaded, seededRng) {
+  // A module that was compiled to CommonJS has its exports one level down.
+  const module = loaded.default?.__esModule ? loaded.default : loaded;
   const agent = module.default;
   const run = typeof agent === "function" ? agent : agent?.run?.bind(agent);
   const tools = new Map((module.tools ?? agent?.tools ?? []).map((tool) => [tool.name, tool]));

@@ -1,9 +1,9 @@
 import { z } from "zod";
 import type { AgentContext } from "../../../harness/agent.ts";
-import { isObject, type JsonObject, tryParseJson } from "../../../identity/json.ts";
+import { isObject, type JsonObject } from "../../../identity/json.ts";
 import { excerpt } from "../../../input/errors.ts";
 import { describeIssues } from "../../../input/problems.ts";
-import { eventSchema, optional, parsedJson, parsedObject } from "../report.ts";
+import { eventSchema, optional, orElse, parsedJson, parsedObject, parseReport } from "../report.ts";
 
 const id = z.union([z.string(), z.number()]);
 const name = z.string().min(1);
@@ -20,14 +20,14 @@ const call = z.object({
 const messageSchema = z.discriminatedUnion("assize", [
   z.object({
     assize: z.literal("ready"),
-    protocol: z.literal(1, "this version of Assize speaks protocol 1").default(1),
+    protocol: optional(z.literal(1, "this version of Assize speaks protocol 1")),
     tools: optional(z.array(z.object({
       name,
-      description: z.string().default(""),
-      parameters: parsedObject.default({ type: "object" }),
+      description: orElse(z.string(), ""),
+      parameters: orElse(parsedObject, { type: "object" }),
       read_only: optional(z.boolean()),
     }))),
-    uses_run_tools: z.boolean().default(true),
+    uses_run_tools: orElse(z.boolean(), true),
   }),
   call.extend({ assize: z.literal("call") }),
   z.object({ assize: z.literal("calls"), calls: z.array(call) }),
@@ -65,7 +65,7 @@ export type CallRequest = z.output<typeof call>;
 export function readLine(line: string): Message | Error | undefined {
   const text = line.trim();
   if (!text.startsWith("{") || !text.includes('"assize"')) return undefined;
-  const value = tryParseJson(text);
+  const value = parseReport(text);
   const broken = (cause: string): Error =>
     new Error(`broke the protocol (${cause}) with the line ${excerpt(text, 200)}`);
   if (value === undefined) return /^\{\s*"assize"/.test(text) ? broken("not JSON") : undefined;
