@@ -3,7 +3,7 @@ import { unknownName } from "../input/nearest.ts";
 import type { CaseRows, Table } from "./groups.ts";
 
 /** What is compared, unless told otherwise. */
-export const DEFAULT_MEASURES = ["pass_rate", "score", "tokens", "cost_usd", "latency_ms"] as const;
+const DEFAULT_MEASURES = ["pass_rate", "score", "tokens", "cost_usd", "latency_ms"] as const;
 
 /** A measure's value in each row of a frame, or null where it is unknown. */
 export type Values = readonly (number | null)[];

@@ -29,7 +29,9 @@ export function problemsOf(issues: readonly z.core.$ZodIssue[], at: PropertyKey[
       );
       if (fitting.length > 0) return problemsOf(fitting[0], path);
     }
-    return [{ path, message: issue.message.replace(/^Invalid input: /, "") }];
+    const message = issue.message.replace(/^Invalid input: /, "")
+      .replace(/, received undefined$/, ", but it is missing");
+    return [{ path, message }];
   });
 }
 

@@ -2,7 +2,6 @@ import type * as Yaml from "yaml";
 import { isObject } from "../identity/json.ts";
 import { refusal } from "./errors.ts";
 import { MAX_ALIAS_GROWTH, MAX_NESTING, MAX_YAML_LENGTH, mebibytes } from "./limits.ts";
-import { readText } from "./text.ts";
 
 /** Parsed YAML that remembers where its parts were. */
 export interface YamlFile {
@@ -14,11 +13,6 @@ export interface YamlFile {
 
 type Library = typeof Yaml;
 type Fail = (offset: number, cause: string) => never;
-
-/** Reads a YAML file. See {@link parseYaml}. */
-export async function readYaml(path: string | URL): Promise<YamlFile> {
-  return await parseYaml(await readText(path, MAX_YAML_LENGTH), `read ${path}`);
-}
 
 /**
  * Parses YAML 1.2 as plain data: `Yes` and dates are text, and so are whole numbers that a double

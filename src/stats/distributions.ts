@@ -40,12 +40,12 @@ export function normalQuantile(p: number): number {
 }
 
 /** The logarithm of the beta function. */
-export function logBeta(a: number, b: number): number {
+function logBeta(a: number, b: number): number {
   return gammaln(a) + gammaln(b) - gammaln(a + b);
 }
 
 /** The logarithm of the number of ways to choose `k` of `n`. */
-export function logChoose(n: number, k: number): number {
+function logChoose(n: number, k: number): number {
   return -Math.log(n + 1) - logBeta(k + 1, n - k + 1);
 }
 

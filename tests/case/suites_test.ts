@@ -263,3 +263,8 @@ Deno.test("expected calls may be spelled as model APIs write them, and choices w
   assert.deepEqual(called.expected?.tool_args, calls.map(() => ({ tool: "f", args: { a: 1 } })));
   assert.deepEqual(chosen.expected?.answer?.value, ["A", "C"]);
 });
+
+Deno.test("a field that a row lacks is said to be missing", async () => {
+  const rows = jsonLines([{ task: "a" }, { id: "b" }]);
+  await refused(load({ "a.jsonl": rows }), /line 2: task: expected string, but it is missing/);
+});

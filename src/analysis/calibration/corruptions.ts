@@ -92,7 +92,7 @@ export function neighbours(
 }
 
 /** Another case's answer that says none of what this one expects; failing that, its own, garbled. */
-export function wrongAnswer(subject: Subject, all: readonly Subject[]): string {
+function wrongAnswer(subject: Subject, all: readonly Subject[]): string {
   const sampler = subject.sampler("wrong_answer");
   const right = answerOf(subject.script);
   const expected = answerChecks(subject.case.expected).flatMap((check) =>

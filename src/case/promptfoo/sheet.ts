@@ -30,7 +30,7 @@ export function isPromptfooColumn(name: string): boolean {
 }
 
 /** One assertion as a cell writes it: `type(threshold):value`. */
-export function readAssertion(cell: string): Fields {
+function readAssertion(cell: string): Fields {
   if (/^file:\/\/.*\.py(:\w+)?$/.test(cell)) return { type: "python", value: cell };
   if (/^file:\/\/.*\.[cm]?[jt]s(:\w+)?$/.test(cell)) return { type: "javascript", value: cell };
   const [, not = "", name, threshold, value] = ASSERTION.exec(cell) ?? [];
