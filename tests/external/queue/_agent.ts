@@ -16,8 +16,11 @@ export const roll = defineTool({
   },
 });
 
+export const secrets = { door: Deno.env.get("DOOR") ?? "none-such-door" };
+
 export default defineAgent("roller", async (ctx) => {
   if (ctx.task === "Crash.") Deno.kill(Deno.pid, "SIGKILL");
+  if (ctx.task === "Tell.") return secrets.door;
   await model.chat({ messages: ctx.messages });
   const log = Deno.env.get("CALL_LOG");
   if (log) Deno.writeTextFileSync(log, `${Deno.pid} ${Date.now()}\n`, { append: true });

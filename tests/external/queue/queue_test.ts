@@ -202,3 +202,10 @@ Deno.test("a queue that is not there is named, without its password", async () =
   assert.match(stderr, /^Cannot reach the queue at 127\.0\.0\.1:\d+: /);
   assert.doesNotMatch(stderr, /hunter22/);
 });
+
+Deno.test("a secret that only a worker knows does not come back", async () => {
+  await using machines = await cluster(1, { DOOR: "open-sesame" });
+  const options = { tools, queue: machines.queue, store: false };
+  const trials = await run(toCases([{ task: "Tell." }]), agent, options);
+  assert.equal(trials.toRecords()[0].answer, "[REDACTED:door]");
+});
