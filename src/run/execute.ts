@@ -2,6 +2,7 @@ import type { DataFrame } from "../frame/data_frame.ts";
 import type { Agent } from "../harness/agent.ts";
 import { runTrial } from "../harness/run_trial.ts";
 import { outlastingStrays } from "../harness/strays.ts";
+import { messageOf, warn } from "../input/errors.ts";
 import { openControls } from "../model/controls.ts";
 import { automatic } from "../score/automatic.ts";
 import type { Evaluator } from "../score/evaluator.ts";
@@ -45,7 +46,7 @@ export async function execute(
     evaluators ?? automatic(dataset.all()),
     { controls, redactor, timeoutMs: options.evaluatorTimeoutMs },
   );
-  for (const agent of new Set([agents].flat())) cleanUp.defer(() => agent?.close?.());
+  for (const agent of new Set([agents].flat())) cleanUp.defer(() => close(agent));
   const setups = await prepareRuns(dataset, agents, options, controls);
   await scorer?.prepare();
   const manifests = describeRuns(setups, dataset.version, {
@@ -68,4 +69,13 @@ export async function execute(
         queue?.runTrial(setup, parsed, batch) ?? runTrial(setup, parsed.case, batch),
     }, { ...options, concurrency })
   );
+}
+
+/** An agent that cannot close does not cost the trials that it has finished. */
+async function close(agent: Agent | undefined): Promise<void> {
+  try {
+    await agent?.close?.();
+  } catch (error) {
+    warn(`agent "${agent?.name}" failed to close: ${messageOf(error)}`);
+  }
 }

@@ -2,7 +2,13 @@ import { type SchemaOf, toFrame } from "../frame/columns.ts";
 import type { DataFrame } from "../frame/data_frame.ts";
 import { InputError } from "../input/errors.ts";
 import { decideStored } from "../score/verdict.ts";
-import { addToTally, type RunIdentity, type StoreOptions, type Tally } from "../store/manifest.ts";
+import {
+  addToTally,
+  identityOf,
+  type RunIdentity,
+  type StoreOptions,
+  type Tally,
+} from "../store/manifest.ts";
 import { readTrials } from "../store/read_run.ts";
 import { isRunning, scanRuns, type StoredRun } from "../store/runs.ts";
 import { isIndexed } from "../store/trial_index.ts";
@@ -71,30 +77,12 @@ export function runsFrame(rows: readonly RunStatus[]): DataFrame {
 
 /** How far a run has come. One that was closed, and not touched since, is not read at all. */
 export async function statusOf(run: StoredRun): Promise<RunStatus> {
-  const {
-    run_id,
-    attempt,
-    label,
-    benchmark,
-    agent,
-    model,
-    ablation,
-    seed,
-    planned_trials,
-    created_at,
-  } = run.manifest;
+  const { planned_trials } = run.manifest;
   const row = {
     id: run.id,
-    run_id,
-    attempt,
-    label,
-    benchmark,
-    agent,
-    model,
-    ablation,
-    seed,
+    ...identityOf(run.manifest),
     planned_trials,
-    created_at,
+    created_at: run.manifest.created_at,
   };
   try {
     const tally = (isIndexed(run.dir) && run.manifest.tally) || await count(run);

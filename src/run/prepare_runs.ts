@@ -91,6 +91,15 @@ function checkOptions(agents: readonly Agent[], options: RunOptions): void {
   } else if (seeds.length === 0) problems.push("there are no seeds, so nothing would run");
   else if (new Set(seeds).size < seeds.length) problems.push("a seed is given twice");
   if (ablations?.length === 0) problems.push("there are no ablations, so nothing would run");
+  for (const key of ["label", "benchmark", "audit", "queue"] as const) {
+    if (typeof (options[key] ?? "") !== "string") problems.push(`${key} must be text`);
+  }
+  for (const key of ["tools", "ablations"] as const) {
+    if (!Array.isArray(options[key] ?? [])) problems.push(`${key} must be a list`);
+  }
+  if (store !== false && typeof (store ?? "") !== "string") {
+    problems.push("store must be a folder, or false");
+  }
   if (label === "latest" || label === "") problems.push(`"${label}" cannot be a label`);
   if (resume && store === false) problems.push("there is nothing to resume without a store");
   refuseIf(problems);

@@ -6,6 +6,7 @@ import { FrameBuilder } from "../frame/frame_builder.ts";
 import type { Outcome } from "../harness/run_trial.ts";
 import type { Setup } from "../harness/setup.ts";
 import { trialId } from "../identity/hash.ts";
+import { toJson } from "../identity/json.ts";
 import type { Scorer } from "../score/scorer.ts";
 import { closeRuns, decide } from "../score/verdict.ts";
 import type { Redactor } from "../security/redact.ts";
@@ -48,7 +49,7 @@ export async function runTrials(plan: Plan, options: RunOptions): Promise<DataFr
   const ownAt = (row: number): Record<string, unknown> | undefined =>
     own.length === 0
       ? undefined
-      : Object.fromEntries(own.map(([name, cells]) => [name, cells[row]]));
+      : Object.fromEntries(own.map(([name, cells]) => [name, toJson(cells[row])]));
   using observer = observe(options);
   const writers = store === false ? [] : await openRuns(store, manifests, resume);
   const runs = plan.setups.map((setup, index): Run => {
@@ -92,7 +93,7 @@ export async function runTrials(plan: Plan, options: RunOptions): Promise<DataFr
   };
 
   try {
-    const stop = await schedule(total, work, { ...options, noun: "trials" });
+    const stop = await schedule(total, work, { noun: "trials", ...options });
     const frame = kept.finish();
     if (stop && frame.height < total) {
       for (const writer of writers) writer.run.manifest.stopped = redactor.text(stop.message);

@@ -26,6 +26,12 @@ export type RunIdentity = Pick<
   "run_id" | "attempt" | "label" | "benchmark" | "agent" | "model" | "ablation" | "seed"
 >;
 
+/** Those columns alone, of a manifest or a trial. */
+export function identityOf(source: RunIdentity): RunIdentity {
+  const { run_id, attempt, label, benchmark, agent, model, ablation, seed } = source;
+  return { run_id, attempt, label, benchmark, agent, model, ablation, seed };
+}
+
 /** An evaluator, as a stored run remembers it. */
 export interface EvaluatorId {
   name: string;

@@ -2,8 +2,10 @@ import { column, requireColumns, toFrame, userColumns } from "../frame/columns.t
 import type { DataFrame } from "../frame/data_frame.ts";
 import { TRIAL_COLUMNS } from "../frame/schemas.ts";
 import { trialId } from "../identity/hash.ts";
+import { toJson } from "../identity/json.ts";
+import { InputError } from "../input/errors.ts";
 import type { TrialManifest, TrialRow } from "../trial/trial.ts";
-import { DEFAULT_STORE, newSweep, type StoreOptions } from "./manifest.ts";
+import { DEFAULT_STORE, identityOf, newSweep, type StoreOptions } from "./manifest.ts";
 import { closeAll, RunWriter } from "./run_writer.ts";
 
 /** Where {@link saveTrials} stores, and under what name. */
@@ -26,6 +28,9 @@ export interface SaveOptions extends StoreOptions {
 export async function saveTrials(trials: DataFrame, options: SaveOptions = {}): Promise<DataFrame> {
   requireColumns(trials, "trials", Object.keys(TRIAL_COLUMNS));
   const { store = DEFAULT_STORE } = options;
+  if (typeof (options.label ?? "") !== "string") {
+    throw new InputError("Cannot store trials: label must be text");
+  }
   const columns = trials.columns.map((name) => [name, column<unknown>(trials, name)] as const);
   const sweep = newSweep();
   const writers = new Map<string, RunWriter>();
@@ -33,25 +38,15 @@ export async function saveTrials(trials: DataFrame, options: SaveOptions = {}): 
   try {
     for (let index = 0; index < trials.height; index++) {
       const row = Object.fromEntries(
-        columns.map(([name, values]) => [name, values[index]]),
+        columns.map(([name, values]) => [name, toJson(values[index])]),
       ) as unknown as TrialRow;
-      const { run_id, benchmark, agent, model, ablation, seed } = row;
+      const { run_id } = row;
       const label = options.label ?? row.label;
       const key = `${run_id}\n${row.attempt}`;
       if (!writers.has(key)) {
         const { planned_trials, ...versions }: TrialManifest = JSON.parse(row.manifest_json);
-        const details = {
-          run_id,
-          label,
-          benchmark,
-          agent,
-          model,
-          ablation,
-          seed,
-          sweep,
-          planned_trials,
-          versions,
-        };
+        const { attempt: _, ...identity } = identityOf(row);
+        const details = { ...identity, label, sweep, planned_trials, versions };
         writers.set(key, RunWriter.create(store, { ...details, scorings: [] }));
       }
       const writer = writers.get(key)!;

@@ -181,6 +181,8 @@ Deno.test("bad input is refused before any trial", async () => {
     [cases, { allowHosts: [] }, /belongs in policy/],
     [cases, { concurency: 1 }, /did you mean "concurrency"/],
     [cases, { hooks: { setup() {} } }, /did you mean "setUp"/],
+    [cases, { label: 5 }, /label must be text/],
+    [cases, { tools: { add } }, /tools must be a list/],
     [cases, { ablation: "no_retries" }, /did you mean "no_retry"/],
   ];
   for (const [frame, options, message] of refused) {

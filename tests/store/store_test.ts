@@ -270,3 +270,10 @@ Deno.test("repro checks the digest, and names the drifted version and the first 
   ]);
   assert.match(row.first_difference, /^case "c4", event 2 \(message\): was .*Say 4.*is now .*No\./);
 });
+
+Deno.test("a user's column of big integers is stored, and an agent that fails to close loses nothing", async () => {
+  using dir = tempDir();
+  const agent = { ...echo(), close: () => Promise.reject(new Error("still busy")) };
+  await run(cases.head(1).withColumn(pl.Series("n", [7n])), agent, { store: dir.path });
+  assert.deepEqual(values(await loadVerdicts("latest", { store: dir.path }), "n"), [7]);
+});

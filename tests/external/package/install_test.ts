@@ -28,7 +28,7 @@ async function assertMainJob(cwd, ...flags) {
   assert.deepEqual(found, { chart: true, skills: true, stylesheet: true });
 }
 
-async function assertCommandLine(cwd) {
+async function assertCommandLine(cwd, entry) {
   Deno.writeTextFileSync(
     `${cwd}/agent.ts`,
     'import { defineAgent } from "@assize/evals";\nexport default defineAgent("mine", () => "5");',
@@ -39,7 +39,7 @@ async function assertCommandLine(cwd) {
     DENO,
     "run",
     "-A",
-    "@assize/evals/cli",
+    entry,
     "run",
     "cases.csv",
     "--agent",
@@ -55,7 +55,7 @@ Deno.test("the main job runs from a tarball", async () => {
   Deno.writeTextFileSync(`${dir.path}/package.json`, "{}");
   await shell(dir.path, "npm", "install", "--ignore-scripts", "./assize.tgz");
   await assertMainJob(dir.path);
-  await assertCommandLine(dir.path);
+  await assertCommandLine(dir.path, "node_modules/@assize/evals/src/cli/main.js");
 });
 
 Deno.test("the main job runs from a git URL", async () => {
@@ -66,7 +66,7 @@ Deno.test("the main job runs from a git URL", async () => {
   Deno.writeTextFileSync(`${project}/deno.json`, "{}");
   await shell(project, DENO, "link", "../assize");
   await assertMainJob(project);
-  await assertCommandLine(project);
+  await assertCommandLine(project, "@assize/evals/cli");
 });
 
 Deno.test("bundled files work when the package is loaded from a URL", async () => {
