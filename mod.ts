@@ -77,7 +77,7 @@ export type {
 export type { RowOptions } from "./src/trial/formats/rows.ts";
 export { type ImportOptions, importTrials } from "./src/trial/import_trials.ts";
 export { toTrials, type ToTrialsOptions } from "./src/trial/to_trials.ts";
-export type { AgentFailure, ExecutionFailure } from "./src/trial/trial.ts";
+export type { AgentFailure, ExecutionFailure, ScoreRow, TrialRow } from "./src/trial/trial.ts";
 
 // Models
 export type { ControlOptions } from "./src/model/controls.ts";

@@ -10,4 +10,3 @@ export {
   otlpExporter,
   type OtlpOptions,
 } from "./otlp_exporter.ts";
-export type { ScoreRow, TrialRow } from "../trial/trial.ts";

@@ -137,8 +137,3 @@ export async function* readEntries<Row>(path: string): AsyncGenerator<JournalEnt
     yield { row: row as Row, line: line + 1, offset, length: last.length };
   }
 }
-
-/** Streams a journal's records, without their places. */
-export async function* readJournal<Row>(path: string): AsyncGenerator<Row> {
-  for await (const { row } of readEntries<Row>(path)) yield row;
-}

@@ -71,17 +71,6 @@ export async function* readTrials(run: StoredRun): AsyncGenerator<StoredTrial> {
   }
 }
 
-/** A page of a run's trials, and how many it has in all. Of a closed run, it reads only that page. */
-export async function readPage(
-  run: StoredRun,
-  offset: number,
-  limit: number,
-): Promise<{ trials: StoredTrial[]; total: number }> {
-  const { places, total } = await readPlaces(run.dir, offset, limit);
-  using reader = new RunReader(run);
-  return { trials: places.map((place) => reader.read(place)), total };
-}
-
 /** One trial of a run, by its id. */
 export async function readTrial(run: StoredRun, trialId: string): Promise<StoredTrial | undefined> {
   const { places } = await readPlaces(run.dir);
