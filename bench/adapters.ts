@@ -20,7 +20,7 @@ const TRIALS = 120;
 const BLOCK = 10;
 const CALLS = 3;
 const ROUNDS = 5;
-const WARM_UP = 2;
+const WARM_UP = 3;
 
 const numbers = z.object({ a: z.number(), b: z.number() });
 const about = { name: "add", description: "Adds two numbers" };

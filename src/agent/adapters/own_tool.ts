@@ -3,7 +3,7 @@ import { z } from "zod";
 import type { AgentContext } from "../../harness/agent.ts";
 import { type Tool, ToolError } from "../../harness/tool.ts";
 import { hashValue } from "../../identity/hash.ts";
-import { asText, type Json, toJson } from "../../identity/json.ts";
+import { asText, type Json, toJson, tryParseJson } from "../../identity/json.ts";
 import { InputError } from "../../input/errors.ts";
 import { unknownName } from "../../input/nearest.ts";
 import type { ToolSpec } from "../../model/model.ts";
@@ -65,7 +65,7 @@ export function noteUnknownTool(
   ctx.emit({
     type: "tool_call",
     tool,
-    args: toJson(args),
+    args: typeof args === "string" ? tryParseJson(args) ?? args : toJson(args),
     error: unknownName("tool", tool, offered),
   });
 }

@@ -127,3 +127,22 @@ export function contract(
     });
   });
 }
+
+/** What holds for a framework, whose agent has one tool of its own, named `add`. */
+export function unknownTools(name: string, agentWith: (url: string, readOnly: string[]) => Agent) {
+  Deno.test(`a call of a tool that ${name} lacks is recorded and held to the policy`, async () => {
+    await using model = mockModel();
+    const [tried] = await trialsOf(agentWith(model.url, ["add"]), ["do:call ad"]);
+    assert.deepEqual(tried.of("tool_call").map(({ tool, error }) => [tool, error]), [
+      ["ad", 'unknown tool "ad" (did you mean "add"?)'],
+    ]);
+    const [barred] = await trialsOf(agentWith(model.url, []), ["do:call wipe"], {
+      policy: { allowTools: ["add"] },
+    });
+    assert.equal(barred.failure_class, "SECURITY_VIOLATION");
+    await assert.rejects(
+      trialsOf(agentWith(model.url, ["ad"]), ["do:add"]),
+      /readOnly has an unknown tool "ad"/,
+    );
+  });
+}

@@ -14,7 +14,7 @@ import { ChatOpenAI } from "@langchain/openai";
 import { digest, modelFetch, run, toCases, z } from "../../../mod.ts";
 import { langgraph } from "../../../src/agent/adapters/langgraph.ts";
 import { tempDir } from "../../_support.ts";
-import { contract, numbers, trialsOf } from "./_contract.ts";
+import { contract, numbers, trialsOf, unknownTools } from "./_contract.ts";
 import { mockModel } from "./_mock_model.ts";
 
 function chat(baseURL: string, { fetch }: { fetch?: typeof globalThis.fetch } = {}) {
@@ -277,23 +277,11 @@ Deno.test("the user's own callbacks still hear of chains and models", async () =
   assert.deepEqual([...heard].sort(), ["bound chain", "bound model", "given chain", "given model"]);
 });
 
-Deno.test("a call of a tool that the graph lacks is recorded and held to the policy", async () => {
-  await using model = mockModel();
-  const agentWith = (readOnly: string[]) =>
-    langgraph("own", createReactAgent({ llm: chat(model.url), tools: [adder()] }), { readOnly });
-  const [tried] = await trialsOf(agentWith(["add"]), ["do:call ad"]);
-  assert.deepEqual(tried.of("tool_call").map(({ tool, error }) => [tool, error]), [
-    ["ad", 'unknown tool "ad" (did you mean "add"?)'],
-  ]);
-  const [barred] = await trialsOf(agentWith([]), ["do:call wipe"], {
-    policy: { allowTools: ["add"] },
-  });
-  assert.equal(barred.failure_class, "SECURITY_VIOLATION");
-  await assert.rejects(
-    trialsOf(agentWith(["ad"]), ["do:add"]),
-    /readOnly has an unknown tool "ad"/,
-  );
-});
+unknownTools(
+  "a graph",
+  (url, readOnly) =>
+    langgraph("own", createReactAgent({ llm: chat(url), tools: [adder()] }), { readOnly }),
+);
 
 Deno.test("an outage that a node wraps in an error of its own is still unknown", async () => {
   await using model = mockModel();

@@ -11,7 +11,7 @@ import OpenAI from "openai";
 import { modelFetch, z } from "../../../mod.ts";
 import { openaiAgent } from "../../../src/agent/adapters/openai_agents.ts";
 import { tempDir } from "../../_support.ts";
-import { contract, numbers, trialsOf } from "./_contract.ts";
+import { contract, numbers, trialsOf, unknownTools } from "./_contract.ts";
 import { mockModel, play, textOf } from "./_mock_model.ts";
 
 const client = (baseURL: string, fetch?: typeof globalThis.fetch) =>
@@ -189,25 +189,13 @@ Deno.test("an OpenAI agent's own client replays through modelFetch, and its outa
   assert.equal(down.failure_class, "INFRASTRUCTURE_FAILURE");
 });
 
-Deno.test("a call of a tool that an OpenAI agent lacks is recorded and held to the policy", async () => {
-  await using model = mockModel();
-  const agentWith = (readOnly: string[]) =>
-    openaiAgent("own", new Agent({ name: "Clerk", model: chat(model.url), tools: [adder()] }), {
+unknownTools(
+  "an OpenAI agent",
+  (url, readOnly) =>
+    openaiAgent("own", new Agent({ name: "Clerk", model: chat(url), tools: [adder()] }), {
       readOnly,
-    });
-  const [tried] = await trialsOf(agentWith(["add"]), ["do:call ad"]);
-  assert.deepEqual(tried.of("tool_call").map(({ tool, error }) => [tool, error]), [
-    ["ad", 'unknown tool "ad" (did you mean "add"?)'],
-  ]);
-  const [barred] = await trialsOf(agentWith([]), ["do:call wipe"], {
-    policy: { allowTools: ["add"] },
-  });
-  assert.equal(barred.failure_class, "SECURITY_VIOLATION");
-  await assert.rejects(
-    trialsOf(agentWith(["ad"]), ["do:add"]),
-    /readOnly has an unknown tool "ad"/,
-  );
-});
+    }),
+);
 
 Deno.test("a missing key stops the run, and fails no trial", async () => {
   const keyless = () => new OpenAI({ apiKey: null, adminAPIKey: null });

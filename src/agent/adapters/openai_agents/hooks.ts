@@ -149,7 +149,7 @@ async function record(
       if (text.trim() !== "") ctx.emit({ type: "thought", text });
     } else if (item.type === "function_call" && !item.namespace) {
       const offered = [...tools.map((tool) => tool.name), ...handoffs.map((to) => to.toolName)];
-      noteUnknownTool(ctx, item.name, tryParseJson(item.arguments) ?? item.arguments, offered);
+      noteUnknownTool(ctx, item.name, item.arguments, offered);
     } else if (item.type === "hosted_tool_call") {
       const { name, arguments: raw, output: result = null, providerData } = item;
       const args = raw ? tryParseJson(raw) ?? raw : toJson(providerData?.action ?? {});
