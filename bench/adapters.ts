@@ -16,11 +16,11 @@ import { langgraph } from "../src/agent/adapters/langgraph.ts";
 import { openaiAgent } from "../src/agent/adapters/openai_agents.ts";
 import caller, { CALLS as PROCESS_CALLS } from "./adapters_caller.ts";
 
-const TRIALS = 120;
+const TRIALS = 250;
 const BLOCK = 10;
 const CALLS = 3;
-const ROUNDS = 5;
-const WARM_UP = 3;
+const ROUNDS = 3;
+const WARM_UP = 1;
 
 const numbers = z.object({ a: z.number(), b: z.number() });
 const about = { name: "add", description: "Adds two numbers" };
@@ -110,7 +110,7 @@ async function framework(agent: Agent, bare: () => Promise<unknown>): Promise<vo
   const bareMs = median(results.map((result) => result.bareMs)).toFixed(2);
   console.log(
     `${agent.name}: adds ${median(added).toFixed(1)}% (target: under 20%) ` +
-      `to a bare trial of ${bareMs} ms; rounds ${low}% to ${high}%`,
+      `to a bare trial of ${bareMs} ms; runs of ${TRIALS} trials gave ${low}% to ${high}%`,
   );
 }
 
