@@ -3,6 +3,7 @@ import { InputError, warn } from "../input/errors.ts";
 import { StopError } from "./errors.ts";
 import { Lifetime } from "./lifetime.ts";
 import { type ProgressOption, trackProgress } from "./progress.ts";
+import { restoreContext } from "./restore_context.ts";
 
 /** How many things run at once, and how to watch or stop them. */
 export interface ScheduleOptions {
@@ -87,6 +88,7 @@ export async function schedule(
   };
   await Promise.all(Array.from({ length: Math.min(concurrency, count) }, lane));
   progress.close();
+  await restoreContext();
   signal?.removeEventListener("abort", cancel);
 
   const { aborted, reason } = batch.signal;

@@ -127,6 +127,15 @@ Deno.test("100 concurrent trials share no network permission, and other code is 
   assert.deepEqual([outside, server.hits], ["hello", 51]);
 });
 
+Deno.test("a module that a trial imports leaves its policy on no other code", async () => {
+  await using target = serve();
+  await using relay = serve(async () => new Response(await get(target.url).catch(String)));
+  await trialOf(async () => (await import("data:text/javascript,export default 'late'")).default, {
+    policy: { allowHosts: [] },
+  });
+  assert.equal(await get(relay.url), "hello");
+});
+
 Deno.test("a host entry covers its own name, port or subdomains, and nothing like them", () => {
   const covers = (entry, host, port = 443) => isAllowed({ host, port }, [entry]);
   assert.ok(

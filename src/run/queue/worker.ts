@@ -17,6 +17,7 @@ import { InputError, messageOf } from "../../input/errors.ts";
 import { openControls } from "../../model/controls.ts";
 import { createRedactor, type RedactionOptions } from "../../security/redact.ts";
 import { StopError } from "../../work/errors.ts";
+import { restoreContext } from "../../work/restore_context.ts";
 import { type Batch, newBatch } from "../../work/schedule.ts";
 import { environmentVersion } from "../environment_version.ts";
 import { prepareRuns } from "../prepare_runs.ts";
@@ -123,6 +124,7 @@ export async function runWorker(url: string, options: WorkerOptions): Promise<vo
   function leave(id: string): void {
     sessions.get(id)?.batch.halt(new StopError("cancelled", "cancelled"));
     sessions.delete(id);
+    restoreContext();
   }
 
   const watch = setInterval(async () => {
