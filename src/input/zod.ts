@@ -6,11 +6,14 @@ type Zod = typeof zod;
 /** @internal */
 type ZodType<Output> = zod.ZodType<Output>;
 
+/** @internal */
+type Infer<Schema> = zod.infer<Schema>;
+
 /** A zod schema, from any copy of zod 4. */
 export type ZodSchema<Output = unknown> = ZodType<Output>;
 
 /**
- * zod, to write a tool's schema with no second import. For its type helpers, import zod itself.
+ * zod, to write a tool's schema with no second import. Of its types, it has `z.infer`.
  *
  * @example
  * ```ts
@@ -19,3 +22,9 @@ export type ZodSchema<Output = unknown> = ZodType<Output>;
  * ```
  */
 export const z: Zod = zod;
+
+/** The types that go with `z`. */
+export declare namespace z {
+  /** The type of what a schema parses to. */
+  export type infer<Schema> = Infer<Schema>;
+}

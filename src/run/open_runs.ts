@@ -2,9 +2,8 @@ import { describeDrift, drift } from "../identity/drift.ts";
 import { isSourceVersion } from "../identity/version.ts";
 import { InputError, warn } from "../input/errors.ts";
 import { closeRuns } from "../score/verdict.ts";
-import { NewerFormatError } from "../store/manifest.ts";
 import { type NewManifest, RunWriter } from "../store/run_writer.ts";
-import { scanRuns, storedId, type StoredRun } from "../store/runs.ts";
+import { type DamagedRun, refuseNewer, scanRuns, storedId, type StoredRun } from "../store/runs.ts";
 
 /** Opens a writer for each run: on a new attempt, or to resume, on its last one. */
 export async function openRuns(
@@ -12,7 +11,9 @@ export async function openRuns(
   manifests: readonly NewManifest[],
   resume: boolean,
 ): Promise<RunWriter[]> {
-  const earlier = resume ? await toResume(store, manifests) : [];
+  const { runs, damaged } = await scanRuns(store);
+  refuseNewer(damaged);
+  const earlier = resume ? toResume(runs, damaged, manifests) : [];
   const writers: RunWriter[] = [];
   try {
     for (const [index, manifest] of manifests.entries()) {
@@ -34,16 +35,14 @@ export async function openRuns(
 }
 
 /** The last attempt at each run. It refuses where the unfinished run is of something that has since changed. */
-async function toResume(
-  store: string,
+function toResume(
+  runs: readonly StoredRun[],
+  damaged: readonly DamagedRun[],
   manifests: readonly NewManifest[],
-): Promise<(StoredRun | undefined)[]> {
-  const { runs, damaged } = await scanRuns(store);
+): (StoredRun | undefined)[] {
   const found = manifests.map((wanted) => {
     const stem = storedId(wanted.run_id, 0).slice(0, -1);
-    const unreadable = damaged.find(({ id, error }) =>
-      id.startsWith(stem) || error instanceof NewerFormatError
-    );
+    const unreadable = damaged.find(({ id }) => id.startsWith(stem));
     if (unreadable) throw unreadable.error;
     const attempts = runs.filter(({ manifest }) => manifest.run_id === wanted.run_id);
     if (attempts.length > 0) {

@@ -33,7 +33,9 @@ export function storedIds(store: string): string[] {
       FOLDER.test(name)
     );
   } catch (error) {
-    if (error instanceof Deno.errors.NotFound) return [];
+    if (error instanceof Deno.errors.NotFound || error instanceof Deno.errors.NotADirectory) {
+      return [];
+    }
     throw new InputError(`Cannot read the store ${store}: ${messageOf(error)}`);
   }
 }
@@ -67,6 +69,12 @@ export async function scanRuns(
     a.manifest.seed - b.manifest.seed
   );
   return { runs, damaged };
+}
+
+/** Refuses a store that a later release has written to, which this one must not add to. */
+export function refuseNewer(damaged: readonly DamagedRun[]): void {
+  const newer = damaged.find(({ error }) => error instanceof NewerFormatError);
+  if (newer) throw newer.error;
 }
 
 /**

@@ -7,6 +7,7 @@ import { InputError } from "../input/errors.ts";
 import type { TrialManifest, TrialRow } from "../trial/trial.ts";
 import { DEFAULT_STORE, identityOf, newSweep, type StoreOptions } from "./manifest.ts";
 import { closeAll, RunWriter } from "./run_writer.ts";
+import { refuseNewer, scanRuns } from "./runs.ts";
 
 /** Where {@link saveTrials} stores, and under what name. */
 export interface SaveOptions extends StoreOptions {
@@ -24,7 +25,6 @@ export interface SaveOptions extends StoreOptions {
  * const trials = await saveTrials(await importTrials("traces.jsonl"), { label: "last-week" });
  * ```
  */
-// deno-lint-ignore require-await -- a promise, like every other call that touches the store
 export async function saveTrials(trials: DataFrame, options: SaveOptions = {}): Promise<DataFrame> {
   requireColumns(trials, "trials", Object.keys(TRIAL_COLUMNS));
   const { store = DEFAULT_STORE } = options;
@@ -32,6 +32,7 @@ export async function saveTrials(trials: DataFrame, options: SaveOptions = {}): 
     throw new InputError("Cannot store trials: label must be text");
   }
   const columns = trials.columns.map((name) => [name, column<unknown>(trials, name)] as const);
+  refuseNewer((await scanRuns(store)).damaged);
   const sweep = newSweep();
   const writers = new Map<string, RunWriter>();
   const saved: TrialRow[] = [];

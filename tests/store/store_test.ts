@@ -217,7 +217,7 @@ Deno.test("a newer format is refused, and damage is named and hides no other run
   const edit = (path, change) => Deno.writeTextFileSync(path, change(Deno.readTextFileSync(path)));
   edit(manifest, (text) => text.replace('"format": 1', '"format": 2'));
   await assert.rejects(loadRun("latest", { store }), /format version is 2.*Upgrade/);
-  await assert.rejects(run(cases, echo(), { store, resume: true }), /format version is 2/);
+  await assert.rejects(run(cases, echo(), { store, seed: 5 }), /format version is 2/);
   edit(manifest, (text) => text.replace('"format": 2', '"format": 1'));
   edit(journal, (text) => text.replace("\n", "\n???"));
   await assert.rejects(loadRun("latest", { store }), /trials\.jsonl: line 2 is damaged/);
