@@ -5,7 +5,13 @@ import { seededRng } from "../../../src/identity/random.ts";
 import { deno, ROOT, tempDir } from "../../_support.ts";
 
 const SCRIPT = `${ROOT}tests/run/_killable.ts`;
-const COUNT = "4000";
+const COUNT = "12000";
+
+function kill(child) {
+  try {
+    child.kill("SIGKILL");
+  } catch { /* The timer got there first. */ }
+}
 
 async function cleanRun(store, count) {
   await deno([SCRIPT, store, count]).output();
@@ -26,14 +32,14 @@ Deno.test("100 kills at random moments, each followed by a resume, end in the cl
     // A quarter of the kills fall anywhere in start-up and recovery; the rest among the trials.
     const after = rng() < 0.25 ? 0 : 1 + Math.floor(rng() * 30);
     const timer = after === 0
-      ? setTimeout(() => child.kill("SIGKILL"), startUpMs * (0.5 + rng() / 2))
+      ? setTimeout(() => kill(child), startUpMs * (0.5 + rng() / 2))
       : undefined;
     let lines = 0;
     for await (const chunk of child.stdout) {
       lines += chunk.filter((byte) => byte === 10).length;
       if (lines < (after || 30)) continue;
       clearTimeout(timer);
-      child.kill("SIGKILL");
+      kill(child);
       break;
     }
     assert.equal((await child.status).signal, "SIGKILL");
