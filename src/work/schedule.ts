@@ -46,6 +46,14 @@ export function newBatch(): Batch {
   };
 }
 
+/** The concurrency that some options ask for, checked. */
+export function concurrencyOf({ concurrency = 8 }: ScheduleOptions): number {
+  if (!Number.isInteger(concurrency) || concurrency < 1) {
+    throw new InputError(`concurrency must be a whole number from 1, and is ${concurrency}`);
+  }
+  return concurrency;
+}
+
 /** Work that never waits would starve timers and Ctrl-C, so it gives way this often. */
 const BREATHE_MS = 20;
 
@@ -59,10 +67,8 @@ export async function schedule(
   work: (index: number, batch: Batch) => Promise<void>,
   options: ScheduleOptions & { noun: string },
 ): Promise<StopError | null> {
-  const { concurrency = 8, signal } = options;
-  if (!Number.isInteger(concurrency) || concurrency < 1) {
-    throw new InputError(`concurrency must be a whole number from 1, and is ${concurrency}`);
-  }
+  const { signal } = options;
+  const concurrency = concurrencyOf(options);
   const batch = newBatch();
   const cancel = (): void => batch.halt(new StopError("cancelled", "cancelled"));
   if (signal?.aborted) cancel();

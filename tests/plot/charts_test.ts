@@ -62,6 +62,16 @@ const SMALL = madeUpVerdicts(["mine"], {
   },
 });
 
+const VERDICT_PLOTS = [
+  plotPassRate,
+  plotStability,
+  plotPassK,
+  plotCaseGrid,
+  plotFailures,
+  plotCost,
+  plotTrend,
+];
+
 Deno.test("every chart survives no rows, one row, and 30 groups with long names and markup", async () => {
   const shapes = { none: [], one: ["alone"], many: [MARKUP, ...longNames(29)] };
   for (const [shape, names] of Object.entries(shapes)) {
@@ -107,15 +117,7 @@ Deno.test("charts of verdicts take one group of all, and verdicts that are all u
     change: () => ({ passed: null, failure_class: "EVALUATOR_ERROR" }),
   });
   for (
-    const plot of [
-      plotPassRate,
-      plotStability,
-      plotPassK,
-      plotCaseGrid,
-      plotFailures,
-      plotCost,
-      plotTrend,
-    ]
+    const plot of VERDICT_PLOTS
   ) {
     assert.match(await plot(SMALL, { by: [] }).svg(), />all</, plot.name);
     assert.doesNotMatch(await plot(unknown).svg(), /NaN|undefined|>0\.0%</, plot.name);
@@ -234,15 +236,7 @@ Deno.test("a chart of a simulated model says so, whatever its options", async ()
     });
   const bare = { title: "", subtitle: "", caption: "", by: "category" };
   for (
-    const plot of [
-      plotPassRate,
-      plotStability,
-      plotPassK,
-      plotCaseGrid,
-      plotFailures,
-      plotCost,
-      plotTrend,
-    ]
+    const plot of VERDICT_PLOTS
   ) {
     assert.match(await plot(simulated("ab"), bare).svg(), />The model is simulated/, plot.name);
   }

@@ -18,7 +18,7 @@ import { openControls } from "../../model/controls.ts";
 import { createRedactor, type RedactionOptions } from "../../security/redact.ts";
 import { StopError } from "../../work/errors.ts";
 import { restoreContext } from "../../work/restore_context.ts";
-import { type Batch, newBatch } from "../../work/schedule.ts";
+import { type Batch, concurrencyOf, newBatch } from "../../work/schedule.ts";
 import { environmentVersion } from "../environment_version.ts";
 import { prepareRuns } from "../prepare_runs.ts";
 import { codeVersions } from "../identify.ts";
@@ -71,10 +71,8 @@ interface OpenSession {
  * ```
  */
 export async function runWorker(url: string, options: WorkerOptions): Promise<void> {
-  const { secrets, redact, concurrency = 8, signal = new AbortController().signal } = options;
-  if (!Number.isInteger(concurrency) || concurrency < 1) {
-    throw new InputError(`concurrency must be a whole number from 1, and is ${concurrency}`);
-  }
+  const { secrets, redact, signal = new AbortController().signal } = options;
+  const concurrency = concurrencyOf(options);
   // The runner applies `redact` to each trial, and twice might not give the same text.
   const redactor = createRedactor({ secrets });
   const server = await connect(url);
