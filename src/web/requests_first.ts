@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from "node:timers/promises";
+import { idle } from "../base/runtime/event_loop.ts";
 
 /** How long jobs may work without a pause, and the longest that they wait for requests. */
 const SLICE_MS = 4;
@@ -29,7 +29,7 @@ export class RequestsFirst {
 
   async #wait(): Promise<void> {
     const deadline = performance.now() + PATIENCE_MS;
-    do await sleep(1); while (this.#open > 0 && performance.now() < deadline);
+    do await idle(); while (this.#open > 0 && performance.now() < deadline);
     this.#resumedAt = performance.now();
   }
 }

@@ -1,4 +1,4 @@
-import { whenWaiting } from "../runtime/when_waiting.ts";
+import { whenWaiting } from "../runtime/event_loop.ts";
 
 /** Why a signal aborts once the work is done. */
 const DONE = new DOMException("The work has ended", "AbortError");

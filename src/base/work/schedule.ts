@@ -1,7 +1,7 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { InputError } from "../errors/errors.ts";
 import type { Known } from "../errors/options.ts";
 import type { StopError } from "../errors/stops.ts";
+import { idle } from "../runtime/event_loop.ts";
 import { restoreContext } from "../runtime/restore_context.ts";
 import { type ProgressOption, trackProgress } from "./progress.ts";
 
@@ -54,11 +54,20 @@ export function supplyOf<Item>(size: number, items: Iterable<Item>): Supply<Item
   return { size, next: () => Promise.resolve(iterator.next().value) };
 }
 
-/**
- * Work that never waits would starve timers, servers and Ctrl-C, so it pauses this often. It takes a
- * timer: Deno may run a hundred immediates before it looks at a socket.
- */
-const BREATHE_MS = 100;
+/** Work that never waits would starve timers, servers and Ctrl-C, so it pauses this often. */
+const PAUSE_EVERY_MS = 100;
+
+/** What each lane awaits after an item. They share one pause, or one would work while another waits. */
+function sharedPauses(): () => Promise<void> {
+  let resumedAt = performance.now(), pause = Promise.resolve();
+  return () => {
+    if (performance.now() - resumedAt > PAUSE_EVERY_MS) {
+      resumedAt = Infinity;
+      pause = idle().then(() => void (resumedAt = performance.now()));
+    }
+    return pause;
+  };
+}
 
 /**
  * Does the work for each item, with bounded concurrency: the one scheduler behind trials, scores
@@ -73,19 +82,15 @@ export async function schedule<Item>(
 ): Promise<number> {
   const lanes = Math.min(concurrencyOf(options), items.size);
   const progress = trackProgress(options.noun, items.size, options.progress);
+  const giveWay = options.giveWay ?? sharedPauses();
   let done = 0;
-  let breathedAt = performance.now();
   const lane = async (): Promise<void> => {
     try {
       for (let item; (item = await items.next()) !== undefined && !stop.signal.aborted;) {
         await work(item);
         done++;
         progress.tick();
-        if (options.giveWay) await options.giveWay();
-        else if (performance.now() - breathedAt > BREATHE_MS) {
-          await sleep(0);
-          breathedAt = performance.now();
-        }
+        await giveWay();
       }
     } catch (error) {
       stop.abort(error);

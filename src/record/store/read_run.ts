@@ -1,7 +1,7 @@
 import { join } from "node:path";
-import { setImmediate } from "node:timers/promises";
 import { TRIAL_COLUMNS } from "../../base/frame/schemas.ts";
 import { isObject, tryParseJson } from "../../base/identity/json.ts";
+import { idle } from "../../base/runtime/event_loop.ts";
 import { readRange } from "../../base/runtime/files.ts";
 import { EARLY_STOP_COLUMN, stopCells } from "../trial/early_stop.ts";
 import type { ScoreRow, TrialRow } from "../trial/trial.ts";
@@ -75,7 +75,7 @@ export async function* readTrials(run: StoredRun): AsyncGenerator<StoredTrial> {
   const { places } = await readPlaces(run.dir);
   using reader = new RunReader(run);
   for (const [index, place] of places.entries()) {
-    if (index % TRIALS_A_TURN === TRIALS_A_TURN - 1) await setImmediate();
+    if (index % TRIALS_A_TURN === TRIALS_A_TURN - 1) await idle();
     yield reader.read(place);
   }
 }

@@ -1,4 +1,5 @@
 import process from "node:process";
+import { setImmediate, setTimeout as sleep } from "node:timers/promises";
 import { outsideScope } from "./scope.ts";
 
 const due: (() => void)[] = [];
@@ -7,4 +8,13 @@ const due: (() => void)[] = [];
 export function whenWaiting(work: () => void): void {
   if (due.push(work) > 1) return;
   outsideScope(() => process.nextTick(() => due.splice(0).forEach((each) => each())));
+}
+
+/**
+ * Lets sockets and signals be heard. Deno may go a hundred turns without looking at them, unless it
+ * is idle. So this waits for the work in hand to end, and only then for a timer, which is not yet due.
+ */
+export async function idle(): Promise<void> {
+  await setImmediate();
+  await sleep(1);
 }
