@@ -4,12 +4,14 @@
  *     deno run -A bench/proxy.ts
  *
  * A client in another process sends each request both straight to a scripted model on loopback and
- * through the proxy, in turn. Its history grows by one tool call and one result each time.
+ * through the proxy, in turn. Its history grows by one tool call and one result each time. The
+ * first trial is slower, as the proxy's code is not yet compiled.
  */
-import { median } from "simple-statistics";
+import { median, sum } from "simple-statistics";
 import { commandAgent, rows, run, toCases } from "../mod.ts";
 
 const CALLS = 200;
+const ROUNDS = 10;
 const SYSTEM = "You look after orders, and follow the policy of the shop. ".repeat(100);
 
 interface Timed {
@@ -59,33 +61,36 @@ async function measure(): Promise<void> {
   await using model = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen(): void {} }, reply);
   const upstream = `http://127.0.0.1:${model.addr.port}/v1`;
   const command = [Deno.execPath(), "run", "-A", import.meta.filename!, upstream, "{task}"];
+  const tasks = Array.from({ length: 2 * ROUNDS }, (_, n) => n % 2 ? "streamed" : "whole");
   const trials = await run(
-    toCases(["warm-up", "whole", "streamed"].map((task) => ({ id: task, task }))),
+    toCases(tasks.map((task, n) => ({ id: `${task} ${n}`, task }))),
     commandAgent("client", command, { upstream, apiKey: "none" }),
     { store: false, progress: false, concurrency: 1, limits: { steps: CALLS } },
   );
-  console.table(
-    rows(trials).slice(1).map(({ case_id, answer, error, transcript_json }) => {
+  const byKind = Map.groupBy(rows(trials), ({ case_id }) => case_id.split(" ")[0]);
+  console.table([...byKind].map(([replies, ofKind]) => {
+    const timings = ofKind.map(({ answer, error }): Timed[] => {
       if (error) throw new Error(error);
-      const timings: Timed[] = JSON.parse(answer!);
-      const added = (from: number, to: number): number =>
-        +median(
-          timings.filter(({ bytes }) => bytes >= from * 1000 && bytes < to * 1000)
-            .map(({ direct, proxied }) => proxied - direct),
-        ).toFixed(2);
-      // The answer is only this benchmark's timings.
-      const stored = transcript_json.length - JSON.stringify(answer).length;
-      return {
-        replies: case_id,
-        "ms added, to 50 KB": added(0, 50),
-        "ms added, from 150 KB": added(150, Infinity),
-        "stored / last request": +(stored / timings.at(-1)!.bytes).toFixed(2),
-        "stored / all requests": +(stored / timings.reduce((sum, t) => sum + t.bytes, 0)).toFixed(
-          3,
-        ),
-      };
-    }),
-  );
+      return JSON.parse(answer!);
+    });
+    const [{ transcript_json, answer }] = ofKind, [first] = timings;
+    // The answer is only this benchmark's timings.
+    const stored = transcript_json.length - JSON.stringify(answer).length;
+    return {
+      replies,
+      "ms added, to 50 KB": added(timings.flat(), 0, 50),
+      "in the first trial": added(first, 0, 50),
+      "from 150 KB": added(timings.flat(), 150, Infinity),
+      "stored / last request": +(stored / first.at(-1)!.bytes).toFixed(2),
+      "stored / all requests": +(stored / sum(first.map(({ bytes }) => bytes))).toFixed(3),
+    };
+  }));
+}
+
+/** The median of what the proxy added to the requests of some sizes, in KB. */
+function added(timings: Timed[], from: number, to: number): number {
+  const within = timings.filter(({ bytes }) => bytes >= from * 1000 && bytes < to * 1000);
+  return +median(within.map(({ direct, proxied }) => proxied - direct)).toFixed(2);
 }
 
 const [upstream, task] = Deno.args;
