@@ -4,7 +4,7 @@ import { globSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { compile, ROOT } from "../scripts/compile.ts";
 import { buildCode } from "../scripts/pack.ts";
-import { printCosts, race } from "./_process.ts";
+import { printCosts, printRatio, race } from "./_process.ts";
 
 const MAIN = `globalThis.ARGS = process.argv.slice(2);
   await import("./bench/overhead/assize.js");`;
@@ -19,9 +19,10 @@ try {
     argv: [...runtime, "main.js", "10000", store, ""],
     cwd,
   });
-  const costs = await race({ Deno: on(Deno.execPath(), "run", "-A"), Node: on("node") }, 5);
+  const costs = await race({ Deno: on(Deno.execPath(), "run", "-A"), Node: on("node") }, 15);
   printCosts(costs);
-  console.log(`Node takes ${(costs.Node.seconds / costs.Deno.seconds).toFixed(2)} times as long.`);
+  const version = execFileSync("node", ["--version"], { encoding: "utf8" }).trim();
+  printRatio(`Node ${version} / Deno`, costs.Node.seconds / costs.Deno.seconds);
 } finally {
   rmSync(cwd, { recursive: true });
 }
