@@ -1,6 +1,7 @@
 // What the adapters cost. The frameworks' real clients ask a simulated model that answers at once:
-// over loopback HTTP, and from memory, which leaves nothing in the bare time but the framework's own
-// code. A live model only shrinks the ratios. Pass --cpu for CPU time, on a busy machine.
+// over loopback HTTP, where the traffic is captured too, and from memory, which leaves nothing in
+// the bare time but the framework's own code. A live model only shrinks the ratios. Pass --cpu for
+// CPU time, on a busy machine.
 import { AsyncLocalStorage } from "node:async_hooks";
 import process from "node:process";
 import { setImmediate } from "node:timers/promises";
@@ -107,10 +108,13 @@ async function framework(agent: Agent, bare: () => Promise<unknown>): Promise<vo
   });
   const added = results.map((result) => result.added);
   const [low, high] = extent(added).map((percent) => percent.toFixed(1));
-  const bareMs = median(results.map((result) => result.bareMs)).toFixed(2);
+  const bareMs = median(results.map((result) => result.bareMs));
+  const callMs = (bareMs * median(added) / 100 / (CALLS + 1)).toFixed(2);
   console.log(
-    `${agent.name}: adds ${median(added).toFixed(1)}% (target: under 20%) ` +
-      `to a bare trial of ${bareMs} ms; runs of ${TRIALS} trials gave ${low}% to ${high}%`,
+    `${agent.name}: adds ${median(added).toFixed(1)}%, or ${callMs} ms a model call, ` +
+      `to a bare trial of ${
+        bareMs.toFixed(2)
+      } ms; runs of ${TRIALS} trials gave ${low}% to ${high}%`,
   );
 }
 
@@ -122,7 +126,7 @@ const latency = async (agent: Agent): Promise<number> =>
   checked(await runAll(agent, [add]), PROCESS_CALLS).getColumn("latency_ms").sum();
 const apartMs = await rounds(async () => await latency(isolated) - await latency(inline));
 const addedMs = median(apartMs) / TRIALS / PROCESS_CALLS;
-console.log(`process: adds ${addedMs.toFixed(3)} ms to a tool call (target: under 2 ms)`);
+console.log(`process: adds ${addedMs.toFixed(3)} ms to a tool call`);
 
 await using server = Deno.serve(
   { hostname: "127.0.0.1", port: 0, onListen() {} },

@@ -41,6 +41,8 @@ function conversation(id: number): object {
 }
 
 try {
+  // The runtime opens a few files of its own on first use, and keeps them.
+  await mostOpenFiles(200);
   for (const runs of [20, 2000]) {
     console.log(`A sweep of ${runs} runs had at most ${await mostOpenFiles(runs)} files open.`);
   }
