@@ -18,3 +18,20 @@ export async function idle(): Promise<void> {
   await setImmediate();
   await sleep(1);
 }
+
+const PAUSE_EVERY_MS = 100;
+
+/**
+ * What work that never waits awaits between its items, so as not to starve timers, servers and
+ * Ctrl-C. Its callers share each pause, or one would work while another waits.
+ */
+export function pauses(): () => Promise<void> {
+  let resumedAt = performance.now(), pause = Promise.resolve();
+  return () => {
+    if (performance.now() - resumedAt > PAUSE_EVERY_MS) {
+      resumedAt = Infinity;
+      pause = idle().then(() => void (resumedAt = performance.now()));
+    }
+    return pause;
+  };
+}

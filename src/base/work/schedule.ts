@@ -1,7 +1,7 @@
 import { InputError } from "../errors/errors.ts";
 import type { Known } from "../errors/options.ts";
 import type { StopError } from "../errors/stops.ts";
-import { idle } from "../runtime/event_loop.ts";
+import { pauses } from "../runtime/event_loop.ts";
 import { restoreContext } from "../runtime/restore_context.ts";
 import { type ProgressOption, trackProgress } from "./progress.ts";
 
@@ -54,21 +54,6 @@ export function supplyOf<Item>(size: number, items: Iterable<Item>): Supply<Item
   return { size, next: () => Promise.resolve(iterator.next().value) };
 }
 
-/** Work that never waits would starve timers, servers and Ctrl-C, so it pauses this often. */
-const PAUSE_EVERY_MS = 100;
-
-/** What each lane awaits after an item. They share one pause, or one would work while another waits. */
-function sharedPauses(): () => Promise<void> {
-  let resumedAt = performance.now(), pause = Promise.resolve();
-  return () => {
-    if (performance.now() - resumedAt > PAUSE_EVERY_MS) {
-      resumedAt = Infinity;
-      pause = idle().then(() => void (resumedAt = performance.now()));
-    }
-    return pause;
-  };
-}
-
 /**
  * Does the work for each item, with bounded concurrency: the one scheduler behind trials, scores
  * and ballots. Nothing more starts once `stop` has aborted, and an error aborts it. It resolves to
@@ -82,7 +67,7 @@ export async function schedule<Item>(
 ): Promise<number> {
   const lanes = Math.min(concurrencyOf(options), items.size);
   const progress = trackProgress(options.noun, items.size, options.progress);
-  const giveWay = options.giveWay ?? sharedPauses();
+  const giveWay = options.giveWay ?? pauses();
   let done = 0;
   const lane = async (): Promise<void> => {
     try {

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { TRIAL_COLUMNS } from "../../base/frame/schemas.ts";
 import { isObject, tryParseJson } from "../../base/identity/json.ts";
-import { idle } from "../../base/runtime/event_loop.ts";
+import { pauses } from "../../base/runtime/event_loop.ts";
 import { readRange } from "../../base/runtime/files.ts";
 import { EARLY_STOP_COLUMN, stopCells } from "../trial/early_stop.ts";
 import type { ScoreRow, TrialRow } from "../trial/trial.ts";
@@ -68,14 +68,13 @@ function recordsAt<Row>(file: LazyFile, offset: number, length: number): Row[] {
   });
 }
 
-const TRIALS_A_TURN = 500;
-
 /** Streams a run's trials, holding one transcript at a time. */
 export async function* readTrials(run: StoredRun): AsyncGenerator<StoredTrial> {
   const { places } = await readPlaces(run.dir);
   using reader = new RunReader(run);
-  for (const [index, place] of places.entries()) {
-    if (index % TRIALS_A_TURN === TRIALS_A_TURN - 1) await idle();
+  const pause = pauses();
+  for (const place of places) {
+    await pause();
     yield reader.read(place);
   }
 }
