@@ -1,6 +1,9 @@
 import process from "node:process";
-import { setImmediate, setTimeout as sleep } from "node:timers/promises";
+import timers from "node:timers/promises";
 import { outsideScope } from "./scope.ts";
+
+// These stay real when a test's fake timers replace the module's.
+const { setImmediate, setTimeout: sleep } = timers;
 
 const due: (() => void)[] = [];
 

@@ -1,7 +1,7 @@
 import { InputError } from "../errors/errors.ts";
 import type { Known } from "../errors/options.ts";
 import type { StopError } from "../errors/stops.ts";
-import { pauses } from "../runtime/event_loop.ts";
+import { idle, pauses } from "../runtime/event_loop.ts";
 import { restoreContext } from "../runtime/restore_context.ts";
 import { type ProgressOption, trackProgress } from "./progress.ts";
 
@@ -83,6 +83,8 @@ export async function schedule<Item>(
   };
   await Promise.all(Array.from({ length: lanes }, lane));
   progress.close();
+  // A rejection that the last item left is found only at a turn of the event loop.
+  await idle();
   await restoreContext();
   return done;
 }

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { deno, ROOT, tempDir } from "../../_support.ts";
+import { assize, deno, ROOT, tempDir } from "../../_support.ts";
 
 Deno.test("an agent that exits fails its trial, and a rejection that it leaves is told", async () => {
   using dir = tempDir();
@@ -26,4 +26,21 @@ Deno.test("an agent that exits fails its trial, and a rejection that it leaves i
   assert.deepEqual([first, swallowed, later, fine], [exit(0), exit(1), exit(0), null]);
   assert.match(floating ?? warnings, /save failed/);
   assert.equal(code, 7);
+});
+
+Deno.test("a command that never waits still tells of a rejection before it exits", async () => {
+  using dir = tempDir();
+  Deno.writeTextFileSync(`${dir.path}/cases.jsonl`, '{"task":"2 + 3?","expected":5}');
+  Deno.writeTextFileSync(
+    `${dir.path}/agent.ts`,
+    `import { defineAgent } from "${ROOT}mod.ts";
+    export default defineAgent("a", () => (Promise.reject(new Error("save failed")), "5"));`,
+  );
+  // Whether it waits for git is a race.
+  for (let tries = 0; tries < 3; tries++) {
+    const { stderr } = await assize(["run", "cases.jsonl", "--agent", "agent.ts"], {
+      cwd: dir.path,
+    });
+    assert.match(stderr, /left an error unhandled: save failed/);
+  }
 });
