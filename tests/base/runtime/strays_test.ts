@@ -33,7 +33,7 @@ Deno.test("a command that never waits still tells of a rejection before it exits
   Deno.writeTextFileSync(`${dir.path}/cases.jsonl`, '{"task":"2 + 3?","expected":5}');
   Deno.writeTextFileSync(
     `${dir.path}/agent.ts`,
-    `import { defineAgent } from "${ROOT}mod.ts";
+    `import { defineAgent } from "@assize/evals";
     export default defineAgent("a", () => (Promise.reject(new Error("save failed")), "5"));`,
   );
   // Whether it waits for git is a race.
