@@ -1,38 +1,19 @@
 // The waiting workload on one worker and on four. It needs valkey-server on PATH, or the name of
 // another such program as its argument.
+import { valkey, whenItSays } from "../scripts/valkey.ts";
 import { assize, type Cost, measure, printCosts, printRatio, script } from "./_process.ts";
 
 const CASES = 1000;
 const CONCURRENCY = 25;
 
-/** Starts a program, and waits until it says that it is ready. */
-async function start([program, ...args]: string[]): Promise<Deno.ChildProcess> {
-  const child = new Deno.Command(program, { args, stdout: "piped" }).spawn();
-  for await (const chunk of child.stdout.values({ preventCancel: true })) {
-    if (new TextDecoder().decode(chunk).includes("Ready")) return child;
-  }
-  throw new Error(`${program} ended before it was ready`);
-}
-
 async function onWorkers(count: number): Promise<Cost> {
-  const listener = Deno.listen({ hostname: "127.0.0.1", port: 0 });
-  const { port } = listener.addr;
-  listener.close();
-  const url = `redis://127.0.0.1:${port}`;
+  const { url, start } = valkey();
   await using children = new AsyncDisposableStack();
-  children.use(
-    await start([
-      Deno.args[0] ?? "valkey-server",
-      "--port",
-      `${port}`,
-      "--bind",
-      "127.0.0.1",
-      "--save",
-      "",
-    ]),
-  );
+  children.use(await start(Deno.args[0]));
+  const [program, ...args] = script("bench/overhead/worker.ts", url, CONCURRENCY);
   for (let i = 0; i < count; i++) {
-    children.use(await start(script("bench/overhead/worker.ts", url, CONCURRENCY)));
+    const worker = new Deno.Command(program, { args, stdout: "piped" }).spawn();
+    children.use(await whenItSays(worker, "Ready"));
   }
   return await measure(assize(CASES, "wait", url));
 }

@@ -6,6 +6,7 @@ import { delimiter } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { compile } from "../../../scripts/compile.ts";
 import { pack } from "../../../scripts/pack.ts";
+import { valkey } from "../../../scripts/valkey.ts";
 import { ROOT, tempDir } from "../../_support.ts";
 import { DENO, firstProject, mainJob, shellIn } from "./_install.ts";
 
@@ -52,21 +53,8 @@ async function bridges({ attempt }) {
 
 /** The digest of the project's benchmark on a worker of Node's, and then with no queue. */
 async function onWorker({ command, run }) {
-  const listener = Deno.listen({ hostname: "127.0.0.1", port: 0 }), { port } = listener.addr;
-  listener.close();
-  const queue = ["--queue", `redis://127.0.0.1:${port}`];
-  await using server = command(
-    "valkey-server",
-    "--port",
-    `${port}`,
-    "--bind",
-    "127.0.0.1",
-    "--save",
-    "",
-  ).spawn();
-  for await (const chunk of server.stdout.values({ preventCancel: true })) {
-    if (new TextDecoder().decode(chunk).includes("Ready to accept")) break;
-  }
+  const { url, start } = valkey(), queue = ["--queue", url];
+  await using _server = await start();
   await using _worker = command(...ON_NODE, "worker", ...queue, "--agent", "evals/agent.ts")
     .spawn();
   const digests = [];

@@ -12,6 +12,7 @@ import {
   saveFrame,
   toCases,
 } from "../../../mod.ts";
+import { valkey, whenItSays } from "../../../scripts/valkey.ts";
 import { assize, deno, ROOT, tempDir } from "../../_support.ts";
 import agent, { roll } from "./_agent.ts";
 
@@ -26,15 +27,6 @@ const clean = digest(
   await run(cases, agent, { tools, benchmark: "cases", store: false, concurrency: 80 }),
 );
 
-async function waitFor(starting, text) {
-  const child = await starting;
-  let seen = "";
-  for await (const chunk of child.stdout.values({ preventCancel: true })) {
-    if ((seen += new TextDecoder().decode(chunk)).includes(text)) return child;
-  }
-  throw new Error(`it ended before "${text}": ${seen}`);
-}
-
 async function kill(child) {
   try {
     child.kill("SIGKILL");
@@ -45,18 +37,8 @@ async function kill(child) {
 /** A server that keeps nothing on disk, and some workers. */
 async function cluster(workerCount, env = {}) {
   const dir = tempDir();
-  const listener = Deno.listen({ hostname: "127.0.0.1", port: 0 });
-  const { port } = listener.addr;
-  listener.close();
-  const queue = `redis://127.0.0.1:${port}`;
-  const args = ["--port", `${port}`, "--bind", "127.0.0.1", "--save", "", "--dir", dir.path];
-  const startServer = () => {
-    const spawn = (program) => new Deno.Command(program, { args, stdout: "piped" }).spawn();
-    return waitFor(
-      Promise.try(spawn, "valkey-server").catch(() => spawn("redis-server")),
-      "Ready to accept",
-    );
-  };
+  const { url: queue, start } = valkey("--dir", dir.path);
+  const startServer = () => start().catch(() => start("redis-server"));
   const log = `${dir.path}/calls.log`;
   const self = {
     queue,
@@ -77,7 +59,7 @@ async function cluster(workerCount, env = {}) {
     },
   };
   self.workers = await Promise.all(Array.from({ length: workerCount }, () =>
-    waitFor(
+    whenItSays(
       deno([CLI, "worker", "--queue", queue, "--agent", AGENT, "--concurrency", "4"], {
         stderr: "inherit",
         env: { CALL_LOG: log, ...env },

@@ -6,6 +6,7 @@ import { globSync, readFileSync } from "node:fs";
 import { hostname, tmpdir } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { digest, evaluate, loadRun, rows, run, shellTools, toCases } from "../../../mod.ts";
+import { valkey } from "../../../scripts/valkey.ts";
 import { ROOT, tempDir } from "../../_support.ts";
 import { passing } from "../../harness/sandbox/_contract.ts";
 import agent from "./_agent.ts";
@@ -83,11 +84,8 @@ Deno.test("podman: the next run clears a container that a dead run left", async 
 
 Deno.test("a queue's worker runs sandboxed trials as this process does, and is not made to run local ones", async () => {
   using dir = tempDir();
-  const listener = Deno.listen({ hostname: "127.0.0.1", port: 0 }), { port } = listener.addr;
-  listener.close();
-  using server = start("valkey-server", "--port", `${port}`, "--bind", "127.0.0.1", "--save", "");
-  await until("the server starts", () => server.said.includes("Ready"));
-  const queue = `redis://127.0.0.1:${port}`;
+  const server = valkey(), queue = server.url;
+  await using _running = await server.start();
   using worker = cli("worker", "--queue", queue);
   await until("the worker starts", () => worker.said.includes("Ready"));
   const cases = toCases([2, 3].map((n) => (
