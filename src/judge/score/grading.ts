@@ -1,7 +1,7 @@
 import { tryParseJson } from "../../base/identity/json.ts";
 import { mean } from "../../base/stats/describe.ts";
 import type { ScoreRow } from "../../record/trial/trial.ts";
-import { passedBefore } from "./regraded.ts";
+import { asBefore, passedBefore } from "./regraded.ts";
 
 /** What a verdict's `grading_json` holds. */
 export interface GradingRecord {
@@ -32,10 +32,9 @@ export function gradingOf(applied: readonly VerdictScore[], decided: boolean): s
 }
 
 function uncorrected(scores: readonly VerdictScore[]): GradingRecord["uncorrected"] {
-  const deciding = scores.filter(({ advisory }) => !advisory).map(({ score, passed, details }) => {
-    const before = passed !== null && passedBefore({ passed, details });
-    return { passed: before, score: before === passed ? score! : Number(before) };
-  });
+  const deciding = scores.filter(({ advisory }) => !advisory).map(({ score, passed, details }) =>
+    passed === null ? { passed: false, score: 0 } : asBefore({ passed, score: score!, details })
+  );
   return {
     passed: deciding.every(({ passed }) => passed),
     score: mean(deciding.map(({ score }) => score))!,

@@ -20,6 +20,12 @@ export function passedBefore({ passed, details }: Noted): boolean {
   return details?.endsWith(NOTES[Number(!passed)]) ? !passed : passed;
 }
 
+/** A finding with the verdict and the score that it had then. */
+export function asBefore<Finding extends Noted & { score: number }>(finding: Finding): Finding {
+  const passed = passedBefore(finding);
+  return passed === finding.passed ? finding : { ...finding, passed, score: Number(passed) };
+}
+
 /** A finding's details, less that note. */
 export function ownDetails(finding: Noted): string | null {
   const { passed, details = null } = finding;

@@ -4,7 +4,7 @@ import { splitCorrection } from "../../../base/identity/correction.ts";
 import type { Case } from "../../../record/case/case.ts";
 import type { Finding } from "../checks/finding.ts";
 import type { Evaluation, Evaluator } from "../evaluator.ts";
-import { noteRegrading, ownDetails, passedBefore } from "../regraded.ts";
+import { asBefore, noteRegrading, ownDetails, passedBefore } from "../regraded.ts";
 import { builtin, type BuiltinOptions, listed } from "./builtin.ts";
 
 /** Options of {@link weighted}. */
@@ -80,11 +80,6 @@ function combine(
         : finish(pending as Evaluation[]);
     },
   );
-}
-
-function asBefore(part: Part): Part {
-  const passed = passedBefore(part);
-  return passed === part.passed ? part : { ...part, passed, score: Number(passed) };
 }
 
 function failures(found: Part[]): string | undefined {
