@@ -23,8 +23,6 @@ export function hasTraffic(run: Setup): boolean {
 
 /** Whether a task went to a model in another trial's scope, as by a queue that the other started. */
 export function hasStrayed(run: Setup, task: string): boolean {
-  return strays.get(run)?.some((body) => {
-    const json = JSON.stringify(task);
-    return body.includes(task.length < TELLING_TASK ? json : json.slice(1, -1));
-  }) ?? false;
+  const json = JSON.stringify(task), sought = task.length < TELLING_TASK ? json : json.slice(1, -1);
+  return strays.get(run)?.some((body) => body.includes(sought)) ?? false;
 }

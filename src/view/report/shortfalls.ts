@@ -5,6 +5,7 @@ import { incompleteness } from "../../analysis/gate/evidence.ts";
 import { DEFAULT_BY, type Labelled, VerdictTable } from "../../analysis/groups.ts";
 import { sampleName } from "../../analysis/sample/design.ts";
 import type { DataFrame } from "../../base/frame/data_frame.ts";
+import { EARLY_STOP_COLUMN } from "../../record/trial/early_stop.ts";
 
 /** Why some verdicts are not the whole of their runs, and what follows for their figures. */
 export interface Shortfall extends Labelled {
@@ -26,7 +27,8 @@ export function shortfalls(verdicts: DataFrame, by: readonly string[] = DEFAULT_
 
 /** Whether a run ended before its last case. Its cases were chosen, so no rate of them is shown. */
 export function stoppedEarly(verdicts: DataFrame): boolean {
-  return shortfalls(verdicts).some(({ heading }) => heading === "No pass rate");
+  return verdicts.columns.includes(EARLY_STOP_COLUMN) &&
+    shortfalls(verdicts).some(({ heading }) => heading === "No pass rate");
 }
 
 /** The rules that say how far such a run came, and what it showed. */
