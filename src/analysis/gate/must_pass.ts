@@ -60,14 +60,11 @@ function findingOf(
   }
   const outcomes = (of: VerdictTable, { rows }: CaseRows): (boolean | null)[] =>
     rows.map((row) => {
-      const verdict = of.column<boolean>("passed")[row], own = evaluatorsOf(of, row)[name];
-      return kind !== "evaluators"
-        ? verdict
-        : own !== undefined
-        ? own
-        : verdict === null
-        ? null
-        : true;
+      const verdict = of.column<boolean>("passed")[row];
+      if (kind !== "evaluators") return verdict;
+      const own = evaluatorsOf(of, row)[name];
+      if (own !== undefined) return own;
+      return verdict === null ? null : true;
     });
   const failing = (of: VerdictTable, one: CaseRows): number =>
     outcomes(of, one).filter((passed) => passed === false).length / one.rows.length;
